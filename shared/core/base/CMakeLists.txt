@@ -1,0 +1,1 @@
+tfdml_stage(base Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,108 @@
+// The seam between the core and a graphics API. Nothing above it knows which API runs.
+//
+// Every shader has the same two bindings, and its entry point is `main`:
+//
+//   [[vk::binding(0, 0)]] RWByteAddressBuffer heaps[heap_slots] : register(u0);
+//   [[vk::binding(0, 1)]] cbuffer Parameters : register(b0) { uint4 words[1024]; }
+//
+// A tensor is a (heap slot, byte offset) pair among the parameters, so a recorded command list
+// holds no tensor address and can be replayed after the tensors have moved.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "device/adapter.h"
+
+namespace tfdml {
+
+// A dispatch sees this many bytes of parameters, which must all lie inside the buffer.
+constexpr size_t kParameterWindowBytes = 16384;
+constexpr size_t kParameterAlignment = 256;
+constexpr uint32_t kMaxGroupsPerAxis = 65535;
+
+enum class BufferKind : uint8_t {
+  heap,        // Device memory that shaders read and write. Source and target of copies.
+  parameters,  // Device memory that holds parameters. Target of copies.
+  upload,      // Mapped memory that the host writes. Source of copies; may hold parameters.
+  readback,    // Mapped, cached memory that the host reads. Target of copies.
+};
+
+// The owner of a buffer, pipeline or command list keeps it until the device has finished with it.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual size_t size() const = 0;
+  // Coherent and valid for the buffer's life. Null unless the kind is upload or readback.
+  virtual std::byte* mapped() const = 0;
+};
+
+class Pipeline {
+ public:
+  virtual ~Pipeline() = default;
+};
+
+struct BufferOffset {
+  Buffer* buffer = nullptr;
+  size_t offset = 0;
+};
+
+// Commands between two barriers may overlap, copies included. One thread records at a time.
+class CommandList {
+ public:
+  virtual ~CommandList() = default;
+
+  // Empties the list and opens it. The list must not be in flight.
+  virtual void begin() = 0;
+  virtual void dispatch(const Pipeline& pipeline, BufferOffset parameters, uint32_t groups_x,
+                        uint32_t groups_y) = 0;
+  // Any offsets and length, between two different buffers.
+  virtual void copy(BufferOffset target, BufferOffset source, size_t bytes) = 0;
+  // Later commands start after all earlier ones, and see their writes.
+  virtual void barrier() = 0;
+  // Notes the time at which all earlier commands have finished.
+  virtual void timestamp() = 0;
+  // Closes the list. It can then be submitted any number of times, but is in flight once at most.
+  virtual void end() = 0;
+
+  // One value per timestamp(), from the last finished run.
+  virtual std::vector<double> timestamps_in_seconds() = 0;
+};
+
+// Counts submissions from 1. Ticket 0 is always complete.
+using Ticket = uint64_t;
+
+struct DeviceLimits {
+  uint32_t heap_slots = 0;
+  size_t max_heap_bytes = 0;  // At most 2 GiB, so that byte offsets fit a signed 32-bit number.
+};
+
+// One adapter and one in-order queue. Failures throw Error: resource_exhausted when memory runs
+// out. bind_heaps and submit need outside locking; all other methods are thread-safe.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceLimits& limits() const = 0;
+
+  virtual std::unique_ptr<Buffer> create_buffer(BufferKind kind, size_t bytes) = 0;
+  virtual std::unique_ptr<Pipeline> create_pipeline(std::span<const std::byte> code) = 0;
+  virtual std::unique_ptr<CommandList> create_command_list(uint32_t max_timestamps) = 0;
+
+  // Sets what `heaps[slot]` means; null entries and slots past the end are unused. The device must
+  // be idle with no list open, and lists recorded earlier must be recorded again.
+  virtual void bind_heaps(std::span<Buffer* const> heaps) = 0;
+
+  // A list starts after all earlier lists and sees their writes. Once its ticket is complete, the
+  // host sees what it wrote to readback buffers.
+  virtual Ticket submit(CommandList& list) = 0;
+  virtual Ticket completed() = 0;
+  virtual void wait(Ticket ticket) = 0;
+};
+
+std::unique_ptr<Device> open_device(const Adapter& adapter);
+
+}  // namespace tfdml

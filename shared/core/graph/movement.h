@@ -1,0 +1,50 @@
+// Operations that move elements. They usually cost only index arithmetic inside another kernel.
+// Axes are non-negative, and callers have checked what came from the user.
+#pragma once
+
+#include "graph/value.h"
+
+namespace tfdml {
+
+Value reshape(const Value& x, const Shape& shape);
+Value flatten(const Value& x);
+Value expand_dims(const Value& x, int64_t axis);
+// Throws invalid_argument if the shapes do not broadcast.
+Value broadcast_to(const Value& x, const Shape& shape);
+Value transpose(const Value& x, const Axes& permutation);
+Value swap_last_axes(const Value& x);
+Value reverse(const Value& x, const Axes& axes);
+
+// `count` elements, `step` apart, from `start`. The step may be negative.
+struct Range {
+  int64_t start = 0;
+  int64_t count = 0;
+  int64_t step = 1;
+};
+
+Value slice(const Value& x, const std::vector<Range>& ranges);
+Value slice_axis(const Value& x, int64_t axis, Range range);
+
+// Amounts are non-negative. `between` gaps go between neighbouring elements.
+struct Padding {
+  int64_t before = 0;
+  int64_t after = 0;
+  int64_t between = 0;
+};
+
+Value pad(const Value& x, const std::vector<Padding>& paddings, const Value& fill);
+Value concat(const std::vector<Value>& parts, int64_t axis);
+
+// Each element's int32 position along `axis`.
+Value coordinate(Graph& graph, const Shape& shape, int64_t axis);
+
+// As tf.gather. Indices have any integer type; one out of range gives zeros.
+Value gather(const Value& x, const Value& indices, int64_t axis);
+
+// `base` with updates[i...] folded into row indices[i...]. The shape of the updates is that of the
+// indices followed by that of a row. An index out of range is skipped.
+Value scatter(const Value& base, const Value& indices, const Value& updates, Reducer reducer);
+// Likewise, but overwrites rows. The last of equal indices wins.
+Value scatter_assign(const Value& base, const Value& indices, const Value& updates);
+
+}  // namespace tfdml

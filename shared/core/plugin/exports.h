@@ -1,0 +1,31 @@
+// What the core exports beside TensorFlow's entry points. The Python package reads it.
+#pragma once
+
+#include <cstdint>
+
+#define TFDML_EXPORT extern "C" __attribute__((visibility("default")))
+
+// Strings last as long as the process.
+struct TfdmlAdapter {
+  const char* name;
+  const char* driver_version;
+  const char* rejection;  // Empty for an adapter that TensorFlow gets.
+  uint64_t memory_bytes;
+  uint32_t vendor_id;
+  uint32_t device_id;
+  int gpu_number;  // -1 for an adapter that TensorFlow does not get.
+  bool software;
+  bool integrated;
+};
+
+// "d3d12" or "vulkan".
+TFDML_EXPORT const char* tfdml_api();
+// Why no adapter could be listed. Empty if the API works.
+TFDML_EXPORT const char* tfdml_api_problem();
+TFDML_EXPORT const char* tfdml_shader_compiler_version();
+
+// Each of these describes item `index` of a list, and returns false past its end.
+TFDML_EXPORT bool tfdml_adapter(int index, TfdmlAdapter* adapter);
+TFDML_EXPORT bool tfdml_counter(int index, const char** name, uint64_t* value);
+// `types` reads like "SrcT=float32,int32;DstT=bool".
+TFDML_EXPORT bool tfdml_op(int index, const char** name, const char** types);
