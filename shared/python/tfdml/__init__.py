@@ -1,0 +1,10 @@
+"""TensorFlow on DirectX 12 and Vulkan GPUs.
+
+TensorFlow finds the device by itself. Import this package only to inspect it; doing so does not
+import TensorFlow.
+"""
+
+from tfdml.core import Adapter, adapters, stats
+
+__all__ = ["Adapter", "__version__", "adapters", "stats"]
+__version__ = "0.1.0"
