@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
 project(tfdml LANGUAGES CXX)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -10,7 +15,18 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
-set(TFDML_TENSORFLOW_INCLUDE "" CACHE PATH "Folder that holds tensorflow/c/kernels.h")
-set(TFDML_DXC_DIR "" CACHE PATH "Folder that holds DXC's library and headers")
+option(TFDML_BUILD_TESTS "Build the C++ tests" OFF)
+
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+include(wheels/inputs.cmake)
 
 add_subdirectory(shared/core)
+if(EXISTS "${PROJECT_SOURCE_DIR}/shared/python/CMakeLists.txt" AND TARGET tfdml)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
+    OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  find_package(pybind11 CONFIG REQUIRED)
+  add_subdirectory(shared/python)
+endif()
+if(TFDML_BUILD_TESTS AND EXISTS "${PROJECT_SOURCE_DIR}/tests/core/CMakeLists.txt")
+  add_subdirectory(tests/core)
+endif()

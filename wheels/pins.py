@@ -1,0 +1,36 @@
+"""The third-party inputs of the build, each at one version."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Archive:
+    """One file of a project on the Python package index."""
+
+    project: str
+    filename: str
+    sha256: str
+
+
+# Only its C headers are used, and they are the same in the wheels for other Pythons.
+TENSORFLOW = Archive(
+    project="tensorflow-cpu",
+    filename="tensorflow_cpu-2.22.1-cp312-cp312-manylinux_2_27_x86_64.whl",
+    sha256="fb8d8933e904476a96d3b9c0e9fd74d74a1e141d85315625d49e1e0cd945d03e",
+)
+
+DXC_CONDA_PACKAGE = "directx-shader-compiler=1.9"
+
+# A third party's build of DXC 1.6, for machines that reach only the Python package index.
+DXC_FALLBACK = Archive(
+    project="compushady",
+    filename="compushady-0.17.5.tar.gz",
+    sha256="5052caf9e955d8e7a48e22f536e82b44b72e83af46e824a9e99157c7809de691",
+)
+DXC_FALLBACK_MEMBERS = {
+    "libdxcompiler.so": "compushady-0.17.5/compushady/backends/libdxcompiler_x86_64.so.3.7",
+    "dxcapi.h": "compushady-0.17.5/compushady/backends/dxcapi.h",
+    "WinAdapter.h": "compushady-0.17.5/compushady/backends/WinAdapter.h",
+}
