@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
         "--runners",
         nargs="+",
         choices=RUNNERS,
-        help="default: vulkan (outside WSL), d3d12, cpu, and jax where its CUDA plugin is installed",
+        help="default: vulkan (outside WSL), d3d12, cpu, and jax where it has CUDA",
     )
     parser.add_argument(
         "--seconds",

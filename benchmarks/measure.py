@@ -20,7 +20,7 @@ EPOCHS_IN_BUDGET = 4
 MOST_DATA_BYTES = 1 << 29
 
 
-class EpochTimer(keras.callbacks.Callback):
+class EpochTimer(keras.callbacks.Callback):  # type: ignore[misc]
     """Times an epoch. Keras reads the epoch's loss first, so the device's work is included."""
 
     def on_epoch_begin(self, epoch: int, logs: Any = None) -> None:

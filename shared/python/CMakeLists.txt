@@ -1,8 +1,9 @@
-find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED)
+file(STRINGS "${PROJECT_SOURCE_DIR}/pyproject.toml" version_line REGEX "^version = ")
+string(REGEX MATCH "\".*\"" quoted_version "${version_line}")
 
 pybind11_add_module(_native NO_EXTRAS native.cc)
 target_include_directories(_native PRIVATE "${PROJECT_SOURCE_DIR}/shared/core")
+target_compile_definitions(_native PRIVATE "TFDML_VERSION=${quoted_version}")
 target_link_libraries(_native PRIVATE tfdml)
 # The module must share the one copy of the core that TensorFlow loads.
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/../tensorflow-plugins")

@@ -33,6 +33,8 @@ py::list named_values(bool (*describe)(int, const char**, Value*)) {
 }  // namespace
 
 PYBIND11_MODULE(_native, module) {
+  module.attr("__version__") = TFDML_VERSION;
+
   py::class_<TfdmlAdapter>(module, "Adapter")
       .def_readonly("name", &TfdmlAdapter::name)
       .def_readonly("driver_version", &TfdmlAdapter::driver_version)

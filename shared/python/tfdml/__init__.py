@@ -4,7 +4,7 @@ TensorFlow finds the device by itself. Import this package only to inspect it; d
 import TensorFlow.
 """
 
+from tfdml._native import __version__
 from tfdml.core import Adapter, adapters, stats
 
 __all__ = ["Adapter", "__version__", "adapters", "stats"]
-__version__ = "0.1.0"

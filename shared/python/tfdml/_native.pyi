@@ -1,3 +1,5 @@
+__version__: str
+
 class Adapter:
     name: str
     driver_version: str

@@ -1,0 +1,73 @@
+"""Cuts the host's time in each step of fit and evaluate, which bounds small models' speed.
+
+Keras takes each batch out of a tf.Optional, and tf.function then looks for the trace that fits it.
+Both cost more than launching the step. This takes the batch directly and remembers the trace.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+
+def install(trainer: Any) -> None:
+    trainer_class = getattr(trainer, "TensorFlowTrainer", None) or trainer.Trainer
+    make_function = trainer_class._make_function
+
+    @functools.wraps(make_function)
+    def make_direct_function(model: Any, step_function: Any) -> Callable[[Any], Any]:
+        keras_function = make_function(model, step_function)
+        step = inspect.getclosurevars(keras_function).nonlocals.get("one_step_on_data")
+        step = inspect.unwrap(step, stop=_is_tf_function) if step else None
+        return _direct(model, keras_function, step) if _is_tf_function(step) else keras_function
+
+    trainer_class._make_function = make_direct_function
+
+
+def _is_tf_function(function: Any) -> bool:
+    return isinstance(function, tf.types.experimental.PolymorphicFunction)
+
+
+def _direct(model: Any, keras_function: Callable[[Any], Any], step: Any) -> Callable[[Any], Any]:
+    """Returns a stand-in for keras_function, which runs `step` on an iterator's next batch."""
+    # Only the traces for one dataset's structure, by the shapes of a batch's tensors.
+    structure = None
+    traces: dict[tuple[Any, ...], Any] = {}
+
+    def function(iterator: Any) -> Any:
+        nonlocal structure
+        if not _is_plain_step(model, iterator):
+            return keras_function(iterator)
+        if iterator.element_spec is not structure:
+            structure = iterator.element_spec
+            traces.clear()
+
+        batch = next(iterator)
+        tensors = tf.nest.flatten(batch)
+        if not all(isinstance(tensor, tf.Tensor) for tensor in tensors):
+            return keras_function([batch])
+
+        shapes = tuple(tensor._shape_tuple() for tensor in tensors)
+        trace = traces.get(shapes)
+        if trace is not None:
+            return trace._call_flat(tensors, trace.captured_inputs)
+        logs = step(batch)  # A first call may also create variables.
+        traces[shapes] = step.get_concrete_function(batch)
+        return logs
+
+    return function
+
+
+def _is_plain_step(model: Any, iterator: Any) -> bool:
+    return (
+        isinstance(iterator, tf.data.Iterator)
+        and model.steps_per_execution == 1
+        and model._distribute_strategy is None
+        and not tf.distribute.has_strategy()
+        and tf.executing_eagerly()
+        and not tf.config.functions_run_eagerly()
+    )

@@ -1,0 +1,53 @@
+"""What the core runs in the middle of `import tensorflow`, when it offers a GPU.
+
+TensorFlow is half imported then, and Keras perhaps too, so this only arranges for each adjustment
+to be installed once the module that it changes has been imported.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import logging
+from types import ModuleType
+
+KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
+
+# The module of tfdml.adjustments, and the module whose import installs it.
+_ADJUSTMENTS = (
+    ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
+    ("logs", "keras.src.backend.tensorflow.trainer"),
+    ("steps", "keras.src.backend.tensorflow.trainer"),
+    ("export", "keras.src.models.model"),
+)
+
+_logger = logging.getLogger("tfdml")
+
+
+@functools.cache
+def activate() -> None:
+    """Never raises. Only the first call has an effect."""
+    try:
+        import wrapt
+
+        for name, target in _ADJUSTMENTS:
+            wrapt.register_post_import_hook(functools.partial(_install, name), target)
+    except Exception as error:
+        _logger.warning("tfdml could not adjust TensorFlow and Keras: %r", error)
+
+
+def _install(name: str, target: ModuleType) -> None:
+    try:
+        if target.__name__.startswith("keras.") and not _keras_is_adjustable():
+            return
+        importlib.import_module(f"tfdml.adjustments.{name}").install(target)
+    except Exception as error:  # It would otherwise fail the user's import.
+        _logger.warning("tfdml left %s as it is: %r", target.__name__, error)
+
+
+def _keras_is_adjustable() -> bool:
+    from keras.src.backend.config import backend
+    from keras.src.version import __version__
+
+    major_and_minor = ".".join(__version__.split(".")[:2])
+    return major_and_minor in KNOWN_KERAS_VERSIONS and backend() == "tensorflow"
