@@ -33,6 +33,10 @@ class Op {
   // the op is registered as data dependent. The plan is specialised on the answer.
   virtual std::vector<Scalar> evaluate(const Value& value) = 0;
 
+  // The node's Philox state for this call: six uint32, the key and then the counter. It starts from
+  // the attributes `seed` and `seed2`, and each call moves the counter on by `blocks`.
+  virtual Value next_random_state(int64_t blocks) = 0;
+
   std::vector<Value> inputs(int first, int count) const;
   // The elements of an integer host input of any rank.
   std::vector<int64_t> integers(int index);

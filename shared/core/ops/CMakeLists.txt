@@ -1,0 +1,1 @@
+tfdml_stage(ops tfdml_graph)

@@ -1,0 +1,166 @@
+// Elementwise arithmetic and the functions of one number.
+#include "ops/dtype_sets.h"
+#include "ops/families.h"
+#include "ops/formulas.h"
+
+namespace tfdml {
+namespace {
+
+// Whether a truncated quotient with this remainder lies above the floored one.
+Value was_rounded_up(In remainder, In divisor) {
+  return not_equal(remainder, 0) & not_equal(remainder < 0, divisor < 0);
+}
+
+// A GPU's division may fall just short of a whole quotient, which rounding down would magnify.
+Value quotient_exact_if_whole(In x, In y) {
+  const Value quotient = x / y;
+  const Value whole = rint(quotient);
+  return select(equal(whole * y, x), whole, quotient);
+}
+
+Value floor_divide(In x, In y) {
+  if (is_float(x.dtype())) {
+    return floor(quotient_exact_if_whole(x, y));
+  }
+  return x / y - cast(was_rounded_up(x % y, y), x.dtype());
+}
+
+Value floor_modulo(In x, In y) {
+  const Value remainder = x % y;
+  return select(was_rounded_up(remainder, y), remainder + y, remainder);
+}
+
+Value ceiling(In x) {
+  return -floor(-x);
+}
+
+Value truncate_divide(In x, In y) {
+  if (!is_float(x.dtype())) {
+    return x / y;
+  }
+  const Value quotient = quotient_exact_if_whole(x, y);
+  return select(quotient < 0, ceiling(quotient), floor(quotient));
+}
+
+Value square(In x) {
+  return x * x;
+}
+
+// Zero and NaN are their own signs.
+Value sign(In x) {
+  return select(x > 0, scalar_like(x, 1), select(x < 0, -1, x));
+}
+
+Value zero_where_zero(In guard, In result) {
+  return select(equal(guard, 0), 0, result);
+}
+
+Value add_n(Op& op) {
+  Value total = op.input(0);
+  for (const Value& term : op.inputs(1, op.input_count() - 1)) {
+    require_shape(term, "each input", total.shape());
+    total = total + term;
+  }
+  return total;
+}
+
+Value clip_by_value(Op& op) {
+  const Value x = op.input(0);
+  for (const Value& bound : op.inputs(1, 2)) {
+    require(bound.rank() == 0 || bound.shape() == x.shape(),
+            "a bound must be a scalar or have shape ", x.shape(), ", but has shape ",
+            bound.shape());
+  }
+  return maximum(minimum(x, op.input(2)), op.input(1));
+}
+
+void register_binary(OpRegistry& ops) {
+  const Lowering add = binary([](In x, In y) { return x + y; });
+  ops.add("Add", add).type("T", signed_numbers() + DTypes{DType::uint8});
+  ops.add("AddV2", add).type("T", numbers());
+  ops.add("AddN", add_n).type("T", numbers());
+  ops.add("Sub", binary([](In x, In y) { return x - y; })).type("T", numbers());
+  ops.add("Mul", binary([](In x, In y) { return x * y; })).type("T", numbers());
+  ops.add("Pow", binary([](In x, In y) { return pow(x, y); })).type("T", signed_numbers());
+  ops.add("Maximum", binary([](In x, In y) { return maximum(x, y); })).type("T", numbers());
+  ops.add("Minimum", binary([](In x, In y) { return minimum(x, y); })).type("T", numbers());
+  ops.add("SquaredDifference", binary([](In x, In y) { return square(x - y); }))
+      .type("T", floats() + index_types());
+  ops.add("ClipByValue", clip_by_value).type("T", numbers());
+}
+
+void register_division(OpRegistry& ops) {
+  const Lowering divide = binary([](In x, In y) { return x / y; });
+  const Lowering remainder = binary([](In x, In y) { return x % y; });
+  ops.add("Div", divide).type("T", numbers());
+  ops.add("RealDiv", divide).type("T", floats());
+  ops.add("FloorDiv", binary(floor_divide)).type("T", numbers());
+  ops.add("TruncateDiv", binary(truncate_divide)).type("T", numbers());
+  ops.add("FloorMod", binary(floor_modulo)).type("T", numbers());
+  ops.add("Mod", remainder).type("T", floats() + index_types());
+  ops.add("TruncateMod", remainder).type("T", floats() + index_types());
+}
+
+void register_guarded(OpRegistry& ops) {
+  const auto add = [&](const char* name, Value (*formula)(In, In)) {
+    ops.add(name, binary(formula)).type("T", floats());
+  };
+  add("DivNoNan", [](In x, In y) { return zero_where_zero(y, x / y); });
+  add("MulNoNan", [](In x, In y) { return zero_where_zero(y, x * y); });
+  add("Xdivy", [](In x, In y) { return zero_where_zero(x, x / y); });
+  add("Xlogy", [](In x, In y) { return zero_where_zero(x, x * log(y)); });
+  add("Xlog1py", [](In x, In y) { return zero_where_zero(x, x * log1p(y)); });
+}
+
+void register_unary(OpRegistry& ops) {
+  ops.add("Neg", unary([](In x) { return -x; })).type("T", signed_numbers());
+  ops.add("Abs", unary(abs)).type("T", signed_numbers());
+  ops.add("Sign", unary(sign)).type("T", signed_numbers());
+  ops.add("Square", unary(square)).type("T", numbers());
+  ops.add("Round", unary([](In x) { return is_float(x.dtype()) ? rint(x) : x; }))
+      .type("T", floats() + index_types());
+
+  const auto add = [&](const char* name, Value (*formula)(In)) {
+    ops.add(name, unary(formula)).type("T", floats());
+  };
+  add("Reciprocal", [](In x) { return 1 / x; });
+  add("Sqrt", sqrt);
+  add("Rsqrt", rsqrt);
+  add("Exp", exp);
+  add("Expm1", expm1);
+  add("Log", log);
+  add("Log1p", log1p);
+  add("Sin", sin);
+  add("Cos", cos);
+  add("Tanh", tanh);
+  add("Sigmoid", sigmoid);
+  add("Erf", erf);
+  add("Erfc", erfc);
+  add("Floor", floor);
+  add("Ceil", ceiling);
+  add("Rint", rint);
+}
+
+// Each takes the function's result and the gradient of that result.
+void register_gradients(OpRegistry& ops) {
+  const auto add = [&](const char* name, Value (*formula)(In, In)) {
+    ops.add(name, paired(formula)).type("T", floats());
+  };
+  add("ReciprocalGrad", [](In y, In dy) { return -dy * square(y); });
+  add("SqrtGrad", [](In y, In dy) { return 0.5 * dy / y; });
+  add("RsqrtGrad", [](In y, In dy) { return -0.5 * (dy * y) * square(y); });
+  add("TanhGrad", [](In y, In dy) { return dy * (1 - square(y)); });
+  add("SigmoidGrad", [](In y, In dy) { return dy * y * (1 - y); });
+}
+
+}  // namespace
+
+void register_arithmetic_ops(OpRegistry& ops) {
+  register_binary(ops);
+  register_division(ops);
+  register_guarded(ops);
+  register_unary(ops);
+  register_gradients(ops);
+}
+
+}  // namespace tfdml

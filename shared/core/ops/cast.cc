@@ -1,0 +1,42 @@
+// Conversions between element types.
+#include "ops/dtype_sets.h"
+#include "ops/families.h"
+
+namespace tfdml {
+namespace {
+
+// Clears the bits of a float32's fraction that a 16-bit float lacks, so that nothing rounds up.
+Value truncated_for(const Value& x, DType half) {
+  const uint32_t kept_bits = half == DType::float16 ? 0xffffe000 : 0xffff0000;
+  return select(is_nan(x), x, bitcast(bitcast(x, DType::uint32) & kept_bits, DType::float32));
+}
+
+Value cast_op(Op& op) {
+  const Value x = op.input(0);
+  const DType target = op.type_attribute("DstT");
+  const bool narrows_float =
+      x.dtype() == DType::float32 && is_float(target) && target != DType::float32;
+  if (narrows_float && op.attribute<bool>("Truncate")) {
+    return cast(truncated_for(x, target), target);
+  }
+  return cast(x, target);
+}
+
+Value bitcast_op(Op& op) {
+  const Value x = op.input(0);
+  const DType target = op.type_attribute("type");
+  const int parts = byte_width(target) / byte_width(x.dtype());
+  require(parts <= 1 || (x.rank() > 0 && x.dim(-1) == parts), "a bitcast from ", name_of(x.dtype()),
+          " to ", name_of(target), " needs a last axis of ", parts, ", but the shape is ",
+          x.shape());
+  return bitcast(x, target);
+}
+
+}  // namespace
+
+void register_cast_ops(OpRegistry& ops) {
+  ops.add("Cast", cast_op).type("SrcT", all_types()).type("DstT", all_types());
+  ops.add("Bitcast", bitcast_op).type("T", stored_numbers()).type("type", stored_numbers());
+}
+
+}  // namespace tfdml

@@ -1,0 +1,55 @@
+// The sets of element types that ops are registered for.
+#pragma once
+
+#include "ops/registry.h"
+
+namespace tfdml {
+
+inline DTypes operator+(DTypes a, const DTypes& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+// The floats that arithmetic is registered for.
+inline DTypes floats() {
+  return {DType::float32};
+}
+
+// These are stored, moved and converted; among the arithmetic, only variable updates take them.
+inline DTypes half_floats() {
+  return {DType::float16, DType::bfloat16};
+}
+
+inline DTypes booleans() {
+  return {DType::boolean};
+}
+
+inline DTypes index_types() {
+  return {DType::int32, DType::int64};
+}
+
+inline DTypes signed_integers() {
+  return index_types() + DTypes{DType::int8, DType::int16};
+}
+
+inline DTypes integer_types() {
+  return signed_integers() + DTypes{DType::uint8, DType::uint16, DType::uint32, DType::uint64};
+}
+
+inline DTypes signed_numbers() {
+  return floats() + signed_integers();
+}
+
+inline DTypes numbers() {
+  return floats() + integer_types();
+}
+
+inline DTypes stored_numbers() {
+  return numbers() + half_floats();
+}
+
+inline DTypes all_types() {
+  return stored_numbers() + booleans();
+}
+
+}  // namespace tfdml

@@ -1,0 +1,70 @@
+#include "ops/registry.h"
+
+#include "ops/families.h"
+
+namespace tfdml {
+namespace {
+
+OpRegistry build_registry() {
+  OpRegistry ops;
+  register_activation_ops(ops);
+  register_arithmetic_ops(ops);
+  register_cast_ops(ops);
+  register_convolution_ops(ops);
+  register_creation_ops(ops);
+  register_diagonal_ops(ops);
+  register_einsum_ops(ops);
+  register_gather_ops(ops);
+  register_layout_ops(ops);
+  register_logic_ops(ops);
+  register_loss_ops(ops);
+  register_matmul_ops(ops);
+  register_normalization_ops(ops);
+  register_optimizer_ops(ops);
+  register_padding_ops(ops);
+  register_pooling_ops(ops);
+  register_qr_ops(ops);
+  register_random_ops(ops);
+  register_reduction_ops(ops);
+  register_resize_ops(ops);
+  register_scatter_ops(ops);
+  register_shape_ops(ops);
+  register_slicing_ops(ops);
+  register_variable_ops(ops);
+  return ops;
+}
+
+}  // namespace
+
+OpSpec& OpSpec::type(std::string attribute, DTypes allowed) {
+  types.push_back({std::move(attribute), std::move(allowed)});
+  return *this;
+}
+
+OpSpec& OpSpec::host(std::vector<std::string> inputs) {
+  host_inputs = std::move(inputs);
+  return *this;
+}
+
+OpSpec& OpSpec::with(bool OpSpec::* flag) {
+  this->*flag = true;
+  return *this;
+}
+
+OpSpec& OpRegistry::add(const std::string& name, Lowering lower) {
+  const auto [entry, added] = specs_.emplace(name, OpSpec{.name = name, .lower = std::move(lower)});
+  expect(added, name, " is registered twice");
+  return entry->second;
+}
+
+const OpSpec* OpRegistry::find(std::string_view name) const {
+  const auto found = specs_.find(name);
+  return found == specs_.end() ? nullptr : &found->second;
+}
+
+const OpRegistry& op_registry() {
+  static const OpRegistry registry = build_registry();
+  return registry;
+}
+
+}  // namespace tfdml
