@@ -1,0 +1,83 @@
+#include "device/os.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+#include <string>
+
+#include "device/environment.h"
+
+namespace tfdml::os {
+namespace {
+
+namespace fs = std::filesystem;
+
+// By full path: the folder is often missing from the linker's path, and some wheels ship link
+// stubs with the same names.
+SharedLibrary load_wsl_library(const char* name) {
+  return SharedLibrary(fs::path("/usr/lib/wsl/lib") / name);
+}
+
+// A custom kernel may have any name, and a WSL without GPU support has no /dev/dxg.
+bool is_wsl() {
+  std::string release;
+  std::ifstream("/proc/sys/kernel/osrelease") >> release;
+  std::ranges::transform(release, release.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return release.find("microsoft") != std::string::npos ||
+         release.find("wsl") != std::string::npos || access("/dev/dxg", F_OK) == 0;
+}
+
+}  // namespace
+
+Api default_api() {
+  return is_wsl() ? Api::d3d12 : Api::vulkan;
+}
+
+SharedLibrary load_dxcore() {
+  return load_wsl_library("libdxcore.so");
+}
+
+SharedLibrary load_d3d12() {
+  const SharedLibrary d3d12 = load_wsl_library("libd3d12.so");
+  // libd3d12.so unloads its core at exit, while thread destructors still point into it. Loading it
+  // here pins it.
+  load_wsl_library("libd3d12core.so");
+  return d3d12;
+}
+
+SharedLibrary load_vulkan() {
+  return SharedLibrary("libvulkan.so.1");
+}
+
+fs::path dxc_file_name() {
+  return "libdxcompiler.so";
+}
+
+int64_t process_id() {
+  return getpid();
+}
+
+fs::path user_cache_directory() {
+  // The XDG specification says to ignore a relative path.
+  fs::path cache = environment_variable("XDG_CACHE_HOME");
+  if (cache.is_absolute()) {
+    return cache;
+  }
+  const fs::path home = environment_variable("HOME");
+  return home.is_absolute() ? home / ".cache" : fs::path();
+}
+
+bool make_private_directory(const fs::path& path) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  mkdir(path.c_str(), S_IRWXU);
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+}  // namespace tfdml::os

@@ -1,0 +1,111 @@
+#include "device/d3d12/device.h"
+
+#include <atomic>
+#include <chrono>
+#include <limits>
+
+#include "base/error.h"
+#include "device/common.h"
+#include "device/d3d12/command_list.h"
+#include "device/d3d12/resources.h"
+#include "device/os.h"
+
+namespace tfdml::d3d12 {
+namespace {
+
+class D3d12Device final : public Device {
+ public:
+  D3d12Device(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE queue_type,
+              PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize)
+      : device_(device), queue_type_(queue_type), bindings_(device, serialize, limits_.heap_slots) {
+    const D3D12_COMMAND_QUEUE_DESC description{
+        .Type = queue_type, .Flags = D3D12_COMMAND_QUEUE_FLAG_DISABLE_GPU_TIMEOUT};
+    check(device->CreateCommandQueue(&description, IID_PPV_ARGS(&queue_)), "create a queue",
+          device);
+    check(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence_)), "create a fence",
+          device);
+  }
+
+  const DeviceLimits& limits() const override { return limits_; }
+
+  std::unique_ptr<Buffer> create_buffer(BufferKind kind, size_t bytes) override {
+    check_not_forked();
+    return std::make_unique<D3d12Buffer>(device_, kind, bytes,
+                                         allocation_bytes(kind, bytes, limits_));
+  }
+
+  std::unique_ptr<Pipeline> create_pipeline(std::span<const std::byte> code) override {
+    check_not_forked();
+    const D3D12_COMPUTE_PIPELINE_STATE_DESC description{
+        .pRootSignature = bindings_.root_signature(), .CS = {code.data(), code.size()}};
+    auto pipeline = std::make_unique<D3d12Pipeline>();
+    check(device_->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline->state)),
+          "create a pipeline", device_);
+    return pipeline;
+  }
+
+  std::unique_ptr<CommandList> create_command_list(uint32_t max_timestamps) override {
+    check_not_forked();
+    return std::make_unique<D3d12CommandList>(device_, queue_.Get(), queue_type_, bindings_,
+                                              max_timestamps);
+  }
+
+  void bind_heaps(std::span<Buffer* const> heaps) override { bindings_.set_heaps(heaps); }
+
+  // Direct3D 12 finishes one ExecuteCommandLists call before it starts the next.
+  Ticket submit(CommandList& list) override {
+    check_not_forked();
+    ID3D12CommandList* commands = static_cast<D3d12CommandList&>(list).closed_list();
+    queue_->ExecuteCommandLists(1, &commands);
+    const Ticket ticket = submitted_ + 1;
+    check(queue_->Signal(fence_.Get(), ticket), "submit work", device_);
+    submitted_ = ticket;
+    return ticket;
+  }
+
+  Ticket completed() override {
+    const Ticket ticket = fence_->GetCompletedValue();
+    // Removing a device sets its fences to the highest value.
+    if (ticket == std::numeric_limits<Ticket>::max()) {
+      fail_with(DXGI_ERROR_DEVICE_REMOVED, "finish its work", device_);
+    }
+    return ticket;
+  }
+
+  void wait(Ticket ticket) override {
+    check_not_forked();
+    expect(ticket <= submitted_, "a wait for ticket ", ticket, ", which was never issued");
+    if (!spin_until([&] { return completed() >= ticket; })) {
+      block_until(ticket);
+    }
+  }
+
+ private:
+  // Waits on an event, because under WSL a wait without one fails after ten seconds.
+  void block_until(Ticket ticket) {
+    constexpr std::chrono::milliseconds kRemovalCheckInterval{500};
+    const os::FenceEvent event;
+    check(fence_->SetEventOnCompletion(ticket, event.handle()), "wait for the GPU", device_);
+    while (completed() < ticket) {
+      check(device_->GetDeviceRemovedReason(), "finish its work", device_);
+      event.wait(kRemovalCheckInterval);
+    }
+  }
+
+  DeviceLimits limits_{.heap_slots = kMaxHeapSlots, .max_heap_bytes = kMaxBufferBytes};
+  ID3D12Device* device_;
+  D3D12_COMMAND_LIST_TYPE queue_type_;
+  Bindings bindings_;
+  ComPtr<ID3D12CommandQueue> queue_;
+  ComPtr<ID3D12Fence> fence_;
+  std::atomic<Ticket> submitted_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_device(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE queue_type,
+                                    PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize) {
+  return std::make_unique<D3d12Device>(device, queue_type, serialize);
+}
+
+}  // namespace tfdml::d3d12

@@ -1,0 +1,69 @@
+#include "device/shader_compiler.h"
+
+#include <utility>
+
+#include "base/counters.h"
+#include "base/text.h"
+#include "device/compiler/disk_cache.h"
+#include "device/compiler/dxc.h"
+#include "device/compiler/dxil_signature.h"
+#include "device/environment.h"
+#include "device/os.h"
+
+namespace tfdml {
+namespace {
+
+constexpr uint64_t kMaxCacheBytes = uint64_t{256} << 20;
+
+std::vector<std::string> flags_for(Api api) {
+  std::vector<std::string> flags{"-T", "cs_6_0", "-E", "main", "-HV", "2018", "-O3"};
+  if (api == Api::vulkan) {
+    flags.insert(flags.end(), {"-DVULKAN=1", "-spirv", "-fspv-target-env=vulkan1.1"});
+  } else {
+    flags.insert(flags.end(), {"-DVULKAN=0", "-Wno-ignored-attributes"});
+  }
+  return flags;
+}
+
+// A folder of its own, so that trimming never meets the user's files.
+std::filesystem::path cache_directory() {
+  const std::filesystem::path chosen = environment_variable("TFDML_CACHE_DIR");
+  if (!chosen.empty()) {
+    std::error_code ignored;
+    return std::filesystem::absolute(chosen / "shaders", ignored);
+  }
+  const std::filesystem::path standard = os::user_cache_directory();
+  return standard.empty() ? standard : standard / "tfdml" / "shaders";
+}
+
+// Never destroyed, because other threads may still be compiling at exit.
+struct CompilerState {
+  // From the file's contents: a warm cache needs no DXC loaded, and outlives a reinstall.
+  std::string dxc_identity = hash_file(dxc_path());
+  DiskCache cache{cache_directory(), kMaxCacheBytes};
+};
+
+}  // namespace
+
+std::vector<std::byte> compile_shader(const std::string& source, Api api) {
+  static auto* const state = new CompilerState();
+  const std::vector<std::string> flags = flags_for(api);
+  const std::string key = hash_text(cat(state->dxc_identity, "\n", join(flags, " "), "\n", source));
+  if (auto cached = state->cache.load(key)) {
+    return std::move(*cached);
+  }
+
+  ++counters().shader_compiles;
+  std::vector<std::byte> code = run_dxc(source, flags);
+  if (api == Api::d3d12) {
+    sign_dxil(code);
+  }
+  state->cache.store(key, code);
+  return code;
+}
+
+std::string shader_compiler_version() {
+  return dxc_version();
+}
+
+}  // namespace tfdml
