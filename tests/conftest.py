@@ -1,5 +1,7 @@
 """Options, environment and fixtures that every suite shares."""
 
+import concurrent.futures
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -67,6 +69,33 @@ def on_gpu(gpu):
     from support.gpu import on_gpu
 
     return on_gpu
+
+
+@pytest.fixture(scope="session")
+def without_gpu():
+    """`without_gpu(function, *args)` calls a module's function in a process of plain TensorFlow."""
+    with concurrent.futures.ProcessPoolExecutor(
+        max_workers=1,
+        mp_context=multiprocessing.get_context("spawn"),
+        initializer=os.putenv,
+        initargs=("DML_VISIBLE_DEVICES", "-1"),
+    ) as process:
+        yield lambda *call, **keywords: process.submit(*call, **keywords).result()
+
+
+@pytest.fixture
+def train_like_cpu(gpu, without_gpu):
+    """Trains a model here and in plain TensorFlow, and asserts that the two runs agree."""
+    from support import training
+
+    def check(build, data, *, without_gradient=None, **fit_options):
+        actual = training.train(build, data, **fit_options)
+        expected = without_gpu(training.train, build, data, **fit_options)
+        training.assert_ran_on_gpu(actual)
+        assert expected.dispatches == 0
+        training.assert_follows(actual, expected, without_gradient)
+
+    return check
 
 
 @pytest.fixture
