@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import argparse
 import ctypes
-import fcntl
 import hashlib
-import os
 import shutil
 import subprocess
-import sys
 import tarfile
-import tempfile
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 
 import package_index
 import pins
+from build_cache import cached, say
 
 DXC_LIBRARY = "libdxcompiler.so"
 DXC_FILES = (DXC_LIBRARY, "dxcapi.h", "WinAdapter.h")
@@ -29,26 +25,6 @@ TENSORFLOW_C_HEADERS = (
     "tsl/platform/platform.h",
     "xla/tsl/c/",
 )
-
-
-def say(message: str) -> None:
-    print(f"-- {message}", file=sys.stderr)
-
-
-def cached(name: str, identity: object, fill: Callable[[Path, Path], None]) -> Path:
-    """Returns the folder for `identity`, which `fill(folder, scratch)` writes on first use."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tfdml-build"
-    cache.mkdir(parents=True, exist_ok=True)
-    folder = cache / f"{name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
-    with open(cache / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not folder.exists():
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                unfinished = Path(scratch, "unfinished")
-                unfinished.mkdir()
-                fill(unfinished, Path(scratch))
-                unfinished.rename(folder)
-    return folder
 
 
 def fill_tensorflow_headers(folder: Path, scratch: Path) -> None:

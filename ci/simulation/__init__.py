@@ -1,0 +1,1 @@
+"""Prepares and enters the simulated WSL."""

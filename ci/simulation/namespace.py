@@ -1,0 +1,83 @@
+"""Moves this process into a private mount namespace that looks like WSL2."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from pathlib import Path
+
+KERNEL_RELEASE = "6.6.87.2-microsoft-standard-WSL2"
+KERNEL_VERSION = f"Linux version {KERNEL_RELEASE} (root@wsl-sim) (gcc (GCC) 11.2.0) #1 SMP"
+SYSTEM_LIBRARIES = Path("/lib/x86_64-linux-gnu")
+
+CLONE_NEWNS = 0x20000
+CLONE_NEWUSER = 0x10000000
+MS_BIND = 0x1000
+MS_MOVE = 0x2000
+MS_REC = 0x4000
+MS_PRIVATE = 0x40000
+
+# mount(8) is of no use here: it cannot start while the C library is half replaced.
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def check(result: int, action: str) -> None:
+    if result != 0:
+        raise OSError(f"cannot {action}: {os.strerror(ctypes.get_errno())}")
+
+
+def mount(source: Path | str, target: Path, flags: int, filesystem: bytes | None = None) -> None:
+    paths = os.fsencode(source), os.fsencode(target)
+    check(libc.mount(*paths, filesystem, ctypes.c_ulong(flags), None), f"mount {target}")
+
+
+def bind(source: Path, target: Path) -> None:
+    mount(source, target, MS_BIND | MS_REC)
+
+
+def unshare() -> None:
+    user, group = os.geteuid(), os.getegid()
+    flags = CLONE_NEWNS if user == 0 else CLONE_NEWNS | CLONE_NEWUSER
+    check(libc.unshare(flags), "create a mount namespace")
+    if user != 0:
+        Path("/proc/self/setgroups").write_text("deny")
+        Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+        Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+    mount("none", Path("/"), MS_REC | MS_PRIVATE)
+
+
+def add_entry(source: Path, target: Path, scratch: Path) -> None:
+    """Shows `source` at `target`. Its parent becomes a view in memory, so nothing is written."""
+    view = scratch / f"view-of-{target.name}"
+    view.mkdir()
+    mount("tmpfs", view, 0, b"tmpfs")
+    view.chmod(0o755)
+    entries = {entry.name: entry for entry in target.parent.iterdir()} | {target.name: source}
+    for name, entry in entries.items():
+        if entry.is_symlink():
+            (view / name).symlink_to(entry.readlink())
+            continue
+        if entry.is_dir():
+            (view / name).mkdir()
+        else:
+            (view / name).touch()
+        bind(entry, view / name)
+    mount(view, target.parent, MS_MOVE)
+
+
+def replace_text(target: Path, line: str, scratch: Path) -> None:
+    (scratch / target.name).write_text(line + "\n")
+    bind(scratch / target.name, target)
+
+
+def enter(folder: Path, scratch: Path) -> None:
+    """After this the process must load no more native modules, since its C library is the old."""
+    unshare()
+    replace_text(Path("/proc/version"), KERNEL_VERSION, scratch)
+    replace_text(Path("/proc/sys/kernel/osrelease"), KERNEL_RELEASE, scratch)
+    add_entry(Path("/dev/null"), Path("/dev/dxg"), scratch)
+    add_entry(folder / "wsl", Path("/usr/lib/wsl"), scratch)
+    # vkd3d needs its suite's C library. Laying it over the system's lets any program run unchanged.
+    for library in (folder / "glibc").iterdir():
+        if (SYSTEM_LIBRARIES / library.name).exists():
+            bind(library, SYSTEM_LIBRARIES / library.name)

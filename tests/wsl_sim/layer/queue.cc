@@ -1,0 +1,116 @@
+#include "queue.h"
+
+#include <sys/eventfd.h>
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "command_list.h"
+
+namespace wsl_sim {
+
+// Turns fence values that the program has seen into submissions that it knows to have ended.
+class Fence::Signals {
+ public:
+  explicit Signals(std::shared_ptr<Timeline> timeline) : timeline_(std::move(timeline)) {}
+
+  // Returns the submission that the value stands for.
+  uint64_t expect(uint64_t value) {
+    const std::lock_guard lock(mutex_);
+    if (value <= last_value_) {
+      not_simulated("a fence value that does not rise");
+    }
+    last_value_ = value;
+    return submissions_by_value_[value] = timeline_->submitted;
+  }
+
+  void see(uint64_t value) {
+    const std::lock_guard lock(mutex_);
+    const auto unseen = submissions_by_value_.upper_bound(value);
+    if (unseen != submissions_by_value_.begin()) {
+      timeline_->see_complete(std::prev(unseen)->second);
+      submissions_by_value_.erase(submissions_by_value_.begin(), unseen);
+    }
+  }
+
+ private:
+  std::shared_ptr<Timeline> timeline_;
+  std::mutex mutex_;
+  uint64_t last_value_ = 0;
+  std::map<uint64_t, uint64_t> submissions_by_value_;
+};
+
+void Fence::list_methods(Methods& methods) {
+  methods.add<&Fence::completed_value>(&ID3D12Fence::GetCompletedValue);
+  methods.add<&Fence::set_event_on_completion>(&ID3D12Fence::SetEventOnCompletion);
+}
+
+Fence::Fence(Vkd3dObject<ID3D12Fence> inner, const DeviceState& device)
+    : inner_(std::move(inner)),
+      lifetime_(device.timeline, "a fence"),
+      signals_(std::make_shared<Signals>(device.timeline)) {}
+
+void Fence::expect(uint64_t value) {
+  lifetime_.dependency()->use_in(signals_->expect(value));
+}
+
+UINT64 Fence::completed_value() {
+  const UINT64 value = inner_.call(&ID3D12Fence::GetCompletedValue);
+  signals_->see(value);
+  return value;
+}
+
+HRESULT Fence::set_event_on_completion(UINT64 value, HANDLE event) {
+  if (event == nullptr) {
+    const HRESULT result = inner_.call(&ID3D12Fence::SetEventOnCompletion, value, nullptr);
+    if (SUCCEEDED(result)) {
+      signals_->see(value);
+    }
+    return result;
+  }
+  // Under WSL an event is an eventfd.
+  const int descriptor = static_cast<int>(reinterpret_cast<intptr_t>(event));
+  HANDLE inner_event = make_vkd3d_event([signals = signals_, value, descriptor] {
+    signals->see(value);
+    require(eventfd_write(descriptor, 1) == 0, "the event of a fence is not an open eventfd");
+  });
+  return inner_.call(&ID3D12Fence::SetEventOnCompletion, value, inner_event);
+}
+
+void CommandQueue::list_methods(Methods& methods) {
+  methods.add<&CommandQueue::execute>(&ID3D12CommandQueue::ExecuteCommandLists);
+  methods.add<&CommandQueue::signal>(&ID3D12CommandQueue::Signal);
+  methods.add<&CommandQueue::timestamp_frequency>(&ID3D12CommandQueue::GetTimestampFrequency);
+}
+
+CommandQueue::CommandQueue(Vkd3dObject<ID3D12CommandQueue> inner, const DeviceState& device,
+                           D3D12_COMMAND_LIST_TYPE type)
+    : inner_(std::move(inner)),
+      timeline_(device.timeline),
+      lifetime_(device.timeline, "a command queue"),
+      type_(type) {}
+
+void CommandQueue::execute(UINT count, ID3D12CommandList* const* lists) {
+  // Buffers keep their states between the lists of one call, which BufferStates does not follow.
+  if (count != 1) {
+    not_simulated("executing ", count, " command lists in one call");
+  }
+  CommandList& list = CommandList::from(lists[0]);
+  const uint64_t submission = ++timeline_->submitted;
+  list.submit(type_, submission);
+  lifetime_.dependency()->use_in(submission);
+  ID3D12CommandList* inner_list = list.inner();
+  inner_.call(&ID3D12CommandQueue::ExecuteCommandLists, 1, &inner_list);
+}
+
+HRESULT CommandQueue::signal(ID3D12Fence* fence, UINT64 value) {
+  Fence::from(fence).expect(value);
+  return inner_.call(&ID3D12CommandQueue::Signal, Fence::from(fence).inner(), value);
+}
+
+HRESULT CommandQueue::timestamp_frequency(UINT64* frequency) {
+  return inner_.call(&ID3D12CommandQueue::GetTimestampFrequency, frequency);
+}
+
+}  // namespace wsl_sim
