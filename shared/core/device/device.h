@@ -5,6 +5,13 @@
 //   [[vk::binding(0, 0)]] RWByteAddressBuffer heaps[heap_slots] : register(u0);
 //   [[vk::binding(0, 1)]] cbuffer Parameters : register(b0) { uint4 words[1024]; }
 //
+// An index into `heaps` must be the same for all threads of a group. Under VULKAN a shader may also
+// see the heaps as vectors. DXC 1.6 accepts such an array only inside a cbuffer, which adds no
+// binding. Drivers assume that the two views do not overlap, so within one dispatch, bytes written
+// through one must not be touched through the other.
+//
+//   cbuffer Vectors { [[vk::binding(0, 0)]] RWStructuredBuffer<uint4> vectors[heap_slots]; }
+//
 // A tensor is a (heap slot, byte offset) pair among the parameters, so a recorded command list
 // holds no tensor address and can be replayed after the tensors have moved.
 #pragma once

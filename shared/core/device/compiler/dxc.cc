@@ -1,6 +1,8 @@
 #include "device/compiler/dxc.h"
 
+#include <clocale>
 #include <memory>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/platform.h"
@@ -19,6 +21,40 @@ struct Releaser {
 
 template <typename Interface>
 using DxcPointer = std::unique_ptr<Interface, Releaser>;
+
+// DXC 1.6 switches the whole process to the en_US locale, if that is installed, and leaves it
+// there. The last of the compilations that run together puts the user's locale back.
+class LocaleKeeper {
+ public:
+  LocaleKeeper() {
+    const std::scoped_lock lock(shared_.mutex);
+    if (shared_.keepers++ == 0) {
+      shared_.locale = std::setlocale(LC_ALL, nullptr);
+    }
+  }
+  ~LocaleKeeper() {
+    const std::scoped_lock lock(shared_.mutex);
+    if (--shared_.keepers == 0 && shared_.locale != std::setlocale(LC_ALL, nullptr)) {
+      std::setlocale(LC_ALL, shared_.locale.c_str());
+    }
+  }
+  LocaleKeeper(const LocaleKeeper&) = delete;
+  LocaleKeeper& operator=(const LocaleKeeper&) = delete;
+
+ private:
+  struct Shared {
+    std::mutex mutex;
+    int keepers = 0;
+    std::string locale;
+  };
+
+  static Shared& shared() {
+    static auto* const state = new Shared();
+    return *state;
+  }
+
+  Shared& shared_ = shared();
+};
 
 void check(HRESULT result, const char* action) {
   if (FAILED(result)) {
@@ -71,6 +107,7 @@ std::vector<std::byte> run_dxc(const std::string& source, const std::vector<std:
     arguments.push_back(wide_flags.emplace_back(flag.begin(), flag.end()).c_str());
   }
 
+  const LocaleKeeper keeper;
   const auto compiler = create_compiler<IDxcCompiler3>();
   const DxcBuffer text{source.data(), source.size(), DXC_CP_UTF8};
   IDxcResult* result = nullptr;
