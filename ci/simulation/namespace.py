@@ -13,7 +13,6 @@ SYSTEM_LIBRARIES = Path("/lib/x86_64-linux-gnu")
 CLONE_NEWNS = 0x20000
 CLONE_NEWUSER = 0x10000000
 MS_BIND = 0x1000
-MS_MOVE = 0x2000
 MS_REC = 0x4000
 MS_PRIVATE = 0x40000
 
@@ -46,23 +45,27 @@ def unshare() -> None:
     mount("none", Path("/"), MS_REC | MS_PRIVATE)
 
 
-def add_entry(source: Path, target: Path, scratch: Path) -> None:
-    """Shows `source` at `target`. Its parent becomes a view in memory, so nothing is written."""
-    view = scratch / f"view-of-{target.name}"
-    view.mkdir()
-    mount("tmpfs", view, 0, b"tmpfs")
-    view.chmod(0o755)
-    entries = {entry.name: entry for entry in target.parent.iterdir()} | {target.name: source}
+def add_entries(folder: Path, additions: dict[str, Path]) -> None:
+    """Covers `folder` with one in memory that has the same entries, and the additions.
+
+    An addition's path may be relative to the folder that is covered.
+    """
+    covered = os.open(folder, os.O_RDONLY)
+    original = Path(f"/proc/self/fd/{covered}")
+    entries = {entry.name: entry for entry in original.iterdir()}
+    entries |= {name: original / path for name, path in additions.items()}
+    mount("tmpfs", folder, 0, b"tmpfs")
+    folder.chmod(0o755)
     for name, entry in entries.items():
         if entry.is_symlink():
-            (view / name).symlink_to(entry.readlink())
+            (folder / name).symlink_to(entry.readlink())
             continue
         if entry.is_dir():
-            (view / name).mkdir()
+            (folder / name).mkdir()
         else:
-            (view / name).touch()
-        bind(entry, view / name)
-    mount(view, target.parent, MS_MOVE)
+            (folder / name).touch()
+        bind(entry, folder / name)
+    os.close(covered)
 
 
 def replace_text(target: Path, line: str, scratch: Path) -> None:
@@ -71,12 +74,16 @@ def replace_text(target: Path, line: str, scratch: Path) -> None:
 
 
 def enter(folder: Path, scratch: Path) -> None:
-    """After this the process must load no more native modules, since its C library is the old."""
+    """After this the process must load no more native modules, since its C library is the old.
+
+    Nothing may be mounted below `scratch`, which the caller deletes with all that is in it.
+    """
     unshare()
     replace_text(Path("/proc/version"), KERNEL_VERSION, scratch)
     replace_text(Path("/proc/sys/kernel/osrelease"), KERNEL_RELEASE, scratch)
-    add_entry(Path("/dev/null"), Path("/dev/dxg"), scratch)
-    add_entry(folder / "wsl", Path("/usr/lib/wsl"), scratch)
+    # /dev/ptmx does not work away from its own file system, but its twin in pts does.
+    add_entries(Path("/dev"), {"dxg": Path("null"), "ptmx": Path("pts/ptmx")})
+    add_entries(Path("/usr/lib"), {"wsl": folder / "wsl"})
     # vkd3d needs its suite's C library. Laying it over the system's lets any program run unchanged.
     for library in (folder / "glibc").iterdir():
         if (SYSTEM_LIBRARIES / library.name).exists():
