@@ -31,8 +31,11 @@ inline Words read_words(const Buffer& buffer, size_t count) {
   return words;
 }
 
-// Opens the first visible adapter. A machine without one fails the test.
+// Uses the first visible adapter. A machine without one fails the test.
 class DeviceFixture {
+ public:
+  DeviceFixture() { bind({}); }
+
  protected:
   static constexpr uint32_t kGroupSize = 64;
   static constexpr size_t kGroupBytes = kGroupSize * sizeof(uint32_t);
@@ -113,7 +116,13 @@ class DeviceFixture {
     run([&](CommandList& list) { list.dispatch(shader, {parameters.get()}, groups_x, groups_y); });
   }
 
-  std::unique_ptr<Device> device = open_device(adapter());
+  // Opened once and kept, as in the plugin.
+  static Device* shared_device() {
+    static Device* const opened = open_device(adapter()).release();
+    return opened;
+  }
+
+  Device* device = shared_device();
 };
 
 }  // namespace tfdml

@@ -121,20 +121,20 @@ TEST_CASE_FIXTURE(DeviceFixture, "a replay follows parameters that were copied t
 }
 
 TEST_CASE_FIXTURE(DeviceFixture, "lists run in order, and tickets count them") {
-  CHECK(device->completed() == 0);
   device->wait(0);
   const auto add = adder();
   const auto heap = heap_of(count_from(0, kGroupSize));
   const auto parameters = parameters_of({0, 0, 0, 0, 1});
   bind({heap.get()});
   std::vector<std::unique_ptr<CommandList>> lists;
-  for (Ticket ticket = 2; ticket <= 21; ++ticket) {
+  const Ticket before = device->completed();
+  for (Ticket ticket = before + 1; ticket <= before + 20; ++ticket) {
     lists.push_back(
         record([&](CommandList& list) { list.dispatch(*add, {parameters.get()}, 1, 1); }));
     CHECK(device->submit(*lists.back()) == ticket);
   }
-  device->wait(21);
-  CHECK(device->completed() == 21);
+  device->wait(before + 20);
+  CHECK(device->completed() == before + 20);
   CHECK(contents_of(*heap) == count_from(20, kGroupSize));
 }
 
@@ -217,7 +217,7 @@ TEST_CASE_FIXTURE(DeviceFixture, "misuse is an error that never reaches the driv
     refused("leaves", [&] { list.copy({heap.get(), 1}, {parameters.get()}, kGroupBytes); });
     refused("timestamps", [&] { list.timestamp(); });
     refused("before its end", [&] { device->submit(list); });
-    refused("never issued", [&] { device->wait(99); });
+    refused("never issued", [&] { device->wait(device->completed() + 1); });
     list.dispatch(*add, {parameters.get()}, 1, 1);
   });
   CHECK(contents_of(*heap) == count_from(1, kGroupSize));
