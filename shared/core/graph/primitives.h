@@ -84,6 +84,7 @@ struct Copy {
 
 struct Elementwise {
   ScalarOp op;
+  DType operand_dtype;  // Of the last operand: a selection's first one is boolean.
   bool operator==(const Elementwise&) const = default;
 };
 
@@ -210,12 +211,16 @@ struct Convolution {
 enum class StencilOp : uint8_t {
   sum,                // Operand: input.
   max,                // Operand: input.
-  argmax,             // Operand: input. Gives the first tap that holds the maximum, as uint32.
+  argmax,             // Operand: input. Gives the first tap that holds the maximum.
   weighted,           // Operands: input, [taps, channels] weights.
   sum_gradient,       // Operand: output gradient.
   max_gradient,       // Operands: output gradient, argmax.
   weighted_gradient,  // Operands: output gradient, weights.
 };
+
+inline bool is_gradient(StencilOp op) {
+  return op >= StencilOp::sum_gradient;
+}
 
 // Window work that keeps channels apart: pooling and depthwise convolution.
 struct Stencil {
@@ -225,7 +230,7 @@ struct Stencil {
   bool operator==(const Stencil&) const = default;
 };
 
-// Operands: input, output gradient. Gives [splits, taps, channels] partial sums.
+// Operands: input, output gradient. Gives [taps, splits, channels] partial sums.
 struct StencilWeightGradient {
   Window window;
   int64_t channels;
@@ -233,8 +238,20 @@ struct StencilWeightGradient {
   bool operator==(const StencilWeightGradient&) const = default;
 };
 
+enum class Cell : uint8_t { lstm, gru };
+
+// The part of a recurrent layer that must go step by step. graph/recurrent.h gives the layouts.
+struct Recurrence {
+  Cell cell;
+  bool backward;
+  int64_t batch;
+  int64_t steps;
+  int64_t units;
+  bool operator==(const Recurrence&) const = default;
+};
+
 using Primitive =
     std::variant<Input, Splat, Literal, Iota, Copy, Elementwise, View, Pad, Gather, Random, Reduce,
-                 Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient>;
+                 Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient, Recurrence>;
 
 }  // namespace tfdml

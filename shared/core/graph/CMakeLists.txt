@@ -1,0 +1,1 @@
+tfdml_stage(graph tfdml_base)

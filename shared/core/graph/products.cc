@@ -1,0 +1,128 @@
+#include "graph/products.h"
+
+#include <optional>
+
+#include "graph/elementwise.h"
+#include "graph/layout.h"
+#include "graph/movement.h"
+#include "graph/reduction.h"
+#include "graph/stencils.h"
+#include "graph/tiling.h"
+
+namespace tfdml {
+namespace {
+
+// Products accumulate in float32. A long inner dimension is cut into pieces that are added after.
+template <typename Product>
+Value product(Product primitive, const Value& a, const Value& b, const Shape& shape) {
+  if (a.size() == 0 || b.size() == 0 || element_count(shape) == 0) {
+    return full(a.graph(), 0, a.dtype(), shape);
+  }
+  primitive.splits = product_splits(product_size(primitive));
+  const Value pieces = make_value(a.graph(), primitive, DType::float32,
+                                  {primitive.splits, element_count(shape)}, {a, b});
+  return reshape(cast(sum(pieces, {0}), a.dtype()), shape);
+}
+
+// Whether neighbours in memory lie along the second last axis, not the last.
+bool stored_transposed(const Value& matrices) {
+  const std::vector<int64_t> strides = layout_of(matrices).view.strides;
+  return strides.back() != 1 && strides[strides.size() - 2] == 1;
+}
+
+Shape batch_shape(const Value& matrices) {
+  return {matrices.shape().begin(), matrices.shape().end() - 2};
+}
+
+Shape with_matrix(Shape batch, int64_t rows, int64_t columns) {
+  batch.insert(batch.end(), {rows, columns});
+  return batch;
+}
+
+Value as_matrix(const Value& x) {
+  return reshape(x, {element_count({x.shape().begin(), x.shape().end() - 1}), x.dim(-1)});
+}
+
+// Such a convolution is a plain matrix product.
+bool pointwise(const Window& window, int64_t groups) {
+  const auto plain = [](const WindowAxis& axis) {
+    return axis.taps == 1 && axis.stride == 1 && axis.pad_before == 0 && axis.input == axis.output;
+  };
+  return groups == 1 && plain(window.rows) && plain(window.columns);
+}
+
+// Gives each channel of a depthwise convolution's output an input channel of its own.
+Value repeat_channels(const Value& input, int64_t channels) {
+  const int64_t copies = channels / input.dim(3);
+  Shape shape = input.shape();
+  shape[3] = channels;
+  return reshape(broadcast_to(reshape(input, {input.size(), 1}), {input.size(), copies}), shape);
+}
+
+}  // namespace
+
+Value matmul(const Value& a, const Value& b) {
+  const Shape batch = broadcast_shapes(batch_shape(a), batch_shape(b));
+  const int64_t m = a.dim(-2);
+  const int64_t k = a.dim(-1);
+  const int64_t n = b.dim(-1);
+  const Shape shape = with_matrix(batch, m, n);
+  const int64_t count = element_count(batch);
+  if (count > 1 && element_count(batch_shape(b)) == 1) {
+    return reshape(matmul(as_matrix(a), reshape(b, {k, n})), shape);
+  }
+
+  const Value left = broadcast_to(a, with_matrix(batch, m, k));
+  const Value right = broadcast_to(b, with_matrix(batch, k, n));
+  const MatMul primitive{count, m, n, k, stored_transposed(left), stored_transposed(right)};
+  return product(primitive, primitive.transpose_a ? swap_last_axes(left) : left,
+                 primitive.transpose_b ? swap_last_axes(right) : right, shape);
+}
+
+Value convolution(const Value& input, const Value& filter, const Window& window) {
+  const Shape shape = output_shape(window, filter.dim(3));
+  if (input.size() == 0 || filter.size() == 0) {
+    return full(input.graph(), 0, input.dtype(), shape);
+  }
+  const int64_t groups = input.dim(3) / filter.dim(2);
+  if (pointwise(window, groups)) {
+    return reshape(matmul(as_matrix(input), as_matrix(filter)), shape);
+  }
+  if (groups > 1 && groups == input.dim(3)) {
+    return weighted_pool(repeat_channels(input, filter.dim(3)), filter, window);
+  }
+  return product(Convolution{Pass::forward, window, input.dim(3), filter.dim(3), groups}, input,
+                 filter, shape);
+}
+
+Value convolution_input_gradient(const Value& output_gradient, const Value& filter,
+                                 const Window& window, int64_t groups) {
+  const int64_t channels = filter.dim(2) * groups;
+  const Shape shape = input_shape(window, channels);
+  if (pointwise(window, groups)) {
+    return reshape(matmul(as_matrix(output_gradient), swap_last_axes(as_matrix(filter))), shape);
+  }
+  if (groups > 1 && groups == channels) {
+    const Value copies = weighted_pool_input_gradient(output_gradient, filter, window);
+    return reshape(sum(reshape(copies, {element_count(shape), filter.dim(3) / groups}), {1}), shape);
+  }
+  return product(Convolution{Pass::input_gradient, window, channels, filter.dim(3), groups},
+                 output_gradient, filter, shape);
+}
+
+Value convolution_filter_gradient(const Value& input, const Value& output_gradient,
+                                  const Window& window, int64_t groups) {
+  const int64_t outputs = output_gradient.dim(3);
+  const Shape shape = {window.rows.taps, window.columns.taps, input.dim(3) / groups, outputs};
+  if (pointwise(window, groups)) {
+    return reshape(matmul(swap_last_axes(as_matrix(input)), as_matrix(output_gradient)), shape);
+  }
+  if (groups > 1 && groups == input.dim(3)) {
+    const Value repeated = repeat_channels(input, outputs);
+    return reshape(weighted_pool_weight_gradient(repeated, output_gradient, window), shape);
+  }
+  return product(Convolution{Pass::filter_gradient, window, input.dim(3), outputs, groups}, input,
+                 output_gradient, shape);
+}
+
+}  // namespace tfdml

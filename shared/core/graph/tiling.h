@@ -1,0 +1,46 @@
+// How work is cut up so that it fills a large GPU. The graph needs this to split long sums, and
+// the kernels to choose their tiles.
+#pragma once
+
+#include "graph/primitives.h"
+
+namespace tfdml {
+
+constexpr int64_t kGroupThreads = 256;
+
+// A thread group of a reduction, seen as [outer, length, inner] threads.
+struct ReduceTile {
+  int64_t outer;
+  int64_t length;
+  int64_t inner;
+  int64_t inner_lanes;   // Neighbouring lines that one thread reads at once: 1 or 4.
+  int64_t length_lanes;  // Elements of one line that one thread reads at once: 1 or 4.
+};
+
+ReduceTile reduce_tile(const Lines& lines, int64_t splits);
+int64_t reduce_groups(const Lines& lines, int64_t splits);
+int64_t reduce_splits(const Lines& lines);
+
+// `count` independent products of [m, k] and [k, n].
+struct ProductSize {
+  int64_t count;
+  int64_t m;
+  int64_t n;
+  int64_t k;
+};
+
+ProductSize product_size(const MatMul& product);
+ProductSize product_size(const Convolution& convolution);
+
+struct ProductTile {
+  int64_t m;
+  int64_t n;
+  int64_t k;
+  int64_t thread_m;
+  int64_t thread_n;
+};
+
+ProductTile product_tile(const ProductSize& size, int64_t splits);
+int64_t product_splits(const ProductSize& size);
+
+}  // namespace tfdml
