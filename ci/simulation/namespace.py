@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 KERNEL_RELEASE = "6.6.87.2-microsoft-standard-WSL2"
@@ -73,6 +74,12 @@ def replace_text(target: Path, line: str, scratch: Path) -> None:
     bind(scratch / target.name, target)
 
 
+def lay_over_system(libraries: Iterable[Path]) -> None:
+    for library in libraries:
+        if (SYSTEM_LIBRARIES / library.name).exists():
+            bind(library, SYSTEM_LIBRARIES / library.name)
+
+
 def enter(folder: Path, scratch: Path) -> None:
     """After this the process must load no more native modules, since its C library is the old.
 
@@ -85,6 +92,4 @@ def enter(folder: Path, scratch: Path) -> None:
     add_entries(Path("/dev"), {"dxg": Path("null"), "ptmx": Path("pts/ptmx")})
     add_entries(Path("/usr/lib"), {"wsl": folder / "wsl"})
     # vkd3d needs its suite's C library. Laying it over the system's lets any program run unchanged.
-    for library in (folder / "glibc").iterdir():
-        if (SYSTEM_LIBRARIES / library.name).exists():
-            bind(library, SYSTEM_LIBRARIES / library.name)
+    lay_over_system((folder / "glibc").iterdir())
