@@ -5,16 +5,16 @@
 #include <vkd3d_shader.h>
 
 #include <array>
+#include <cstring>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 extern "C" HRESULT DXCoreCreateAdapterFactory(REFIID iid, void** factory);
 
 namespace scenarios {
 namespace {
 
-constexpr std::string_view kShader = R"(
+constexpr const char* kShader = R"(
   RWByteAddressBuffer data : register(u0);
   cbuffer Parameters : register(b0) { uint number; }
   [numthreads(1, 1, 1)] void main() { data.Store(0, number * number); })";
@@ -59,7 +59,7 @@ D3D12_SHADER_BYTECODE compile_shader() {
                                            .profile = "cs_5_0"};
   const vkd3d_shader_compile_info info{.type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
                                        .next = &hlsl,
-                                       .source = {kShader.data(), kShader.size()},
+                                       .source = {kShader, std::strlen(kShader)},
                                        .source_type = VKD3D_SHADER_SOURCE_HLSL,
                                        .target_type = VKD3D_SHADER_TARGET_DXBC_TPF};
   vkd3d_shader_code code{};
