@@ -21,12 +21,10 @@ find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 include(wheels/inputs.cmake)
 
 add_subdirectory(shared/core)
-if(EXISTS "${PROJECT_SOURCE_DIR}/shared/python/CMakeLists.txt" AND TARGET tfdml)
-  execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
-    OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  find_package(pybind11 CONFIG REQUIRED)
-  add_subdirectory(shared/python)
-endif()
+execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
+  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(pybind11 CONFIG REQUIRED)
+add_subdirectory(shared/python)
 if(TFDML_BUILD_TESTS)
   add_subdirectory(tests/core)
 endif()

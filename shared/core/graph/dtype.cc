@@ -119,9 +119,12 @@ bool is_unsigned_integer(DType dtype) {
 }
 
 DType unsigned_of_width(int bytes) {
-  return std::ranges::find_if(kTraits, [&](const Traits& entry) {
-           return entry.family == Family::unsigned_integer && entry.width == bytes;
-         })->dtype;
+  return std::ranges::find_if(kTraits,
+                              [&](const Traits& entry) {
+                                return entry.family == Family::unsigned_integer &&
+                                       entry.width == bytes;
+                              })
+      ->dtype;
 }
 
 Scalar scalar_from_float(double value, DType dtype) {

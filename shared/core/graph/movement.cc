@@ -110,7 +110,8 @@ Value slice(const Value& x, const std::vector<Range>& ranges) {
     const int64_t step = range.count > 1 ? range.step : 0;
     const int64_t last = range.start + (range.count - 1) * step;
     const int64_t size = layout.view.sizes[axis];
-    expect(range.count == 0 || (std::min(range.start, last) >= 0 && std::max(range.start, last) < size),
+    expect(range.count == 0 ||
+               (std::min(range.start, last) >= 0 && std::max(range.start, last) < size),
            "a slice leaves shape ", x.shape());
     layout.view.offset += range.count > 0 ? range.start * layout.view.strides[axis] : 0;
     layout.view.sizes[axis] = range.count;

@@ -104,7 +104,8 @@ Value convolution_input_gradient(const Value& output_gradient, const Value& filt
   }
   if (groups > 1 && groups == channels) {
     const Value copies = weighted_pool_input_gradient(output_gradient, filter, window);
-    return reshape(sum(reshape(copies, {element_count(shape), filter.dim(3) / groups}), {1}), shape);
+    return reshape(sum(reshape(copies, {element_count(shape), filter.dim(3) / groups}), {1}),
+                   shape);
   }
   return product(Convolution{Pass::input_gradient, window, channels, filter.dim(3), groups},
                  output_gradient, filter, shape);

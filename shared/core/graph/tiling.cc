@@ -112,10 +112,10 @@ ProductSize product_size(const Convolution& convolution) {
   // Pixels a stride apart share their taps, so each such phase is a product of its own.
   const WindowAxis& rows = window.rows;
   const WindowAxis& columns = window.columns;
-  return {convolution.groups * rows.stride * columns.stride,
-          window.batch * ceil_div(rows.input, rows.stride) * ceil_div(columns.input, columns.stride),
-          inputs,
-          ceil_div(rows.taps, rows.stride) * ceil_div(columns.taps, columns.stride) * outputs};
+  return {
+      convolution.groups * rows.stride * columns.stride,
+      window.batch * ceil_div(rows.input, rows.stride) * ceil_div(columns.input, columns.stride),
+      inputs, ceil_div(rows.taps, rows.stride) * ceil_div(columns.taps, columns.stride) * outputs};
 }
 
 ProductTile product_tile(const ProductSize& size, int64_t splits) {
@@ -125,8 +125,8 @@ ProductTile product_tile(const ProductSize& size, int64_t splits) {
 int64_t product_splits(const ProductSize& size) {
   constexpr int64_t kMinTermsPerPiece = 32;
   constexpr int64_t kMaxPartialSums = 1 << 23;
-  const int64_t most = std::min({size.k / kMinTermsPerPiece, kCores * 4,
-                                 kMaxPartialSums / (size.count * size.m * size.n)});
+  const int64_t most = std::min(
+      {size.k / kMinTermsPerPiece, kCores * 4, kMaxPartialSums / (size.count * size.m * size.n)});
   int64_t best = 1;
   double best_time = product_time(size, best_tile(size, 1), 1);
   for (int64_t splits = 2; splits <= most; splits += 1 + splits / 16) {

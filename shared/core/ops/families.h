@@ -23,6 +23,7 @@ void register_padding_ops(OpRegistry& ops);
 void register_pooling_ops(OpRegistry& ops);
 void register_qr_ops(OpRegistry& ops);
 void register_random_ops(OpRegistry& ops);
+void register_recurrent_ops(OpRegistry& ops);
 void register_reduction_ops(OpRegistry& ops);
 void register_resize_ops(OpRegistry& ops);
 void register_scatter_ops(OpRegistry& ops);

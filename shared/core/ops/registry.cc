@@ -25,6 +25,7 @@ OpRegistry build_registry() {
   register_pooling_ops(ops);
   register_qr_ops(ops);
   register_random_ops(ops);
+  register_recurrent_ops(ops);
   register_reduction_ops(ops);
   register_resize_ops(ops);
   register_scatter_ops(ops);

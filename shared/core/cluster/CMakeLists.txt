@@ -1,0 +1,1 @@
+tfdml_stage(cluster tfdml_ops tfdml_planner)

@@ -1,0 +1,164 @@
+#include "graph/recurrent.h"
+
+#include <algorithm>
+
+#include "graph/elementwise.h"
+#include "graph/products.h"
+
+namespace tfdml {
+namespace {
+
+using Parts = std::vector<Value>;
+
+// Otherwise each step is a matrix product for the whole batch, which reads the weights once.
+bool worth_looping(int64_t batch, int64_t units) {
+  constexpr int64_t kMaxWeightReads = 1 << 23;
+  return units <= kMaxLoopedUnits && batch * units * units <= kMaxWeightReads;
+}
+
+// Dense and in memory, whatever views it came through.
+Value stored(const Value& x) {
+  return {x.graph(), x.graph().add_copy(x.id()), x.shape()};
+}
+
+// Step `step` of [batch, steps, count * units], as `count` values of [batch, units].
+Parts parts_at(const Value& sequence, int64_t step, int64_t count) {
+  const int64_t batch = sequence.dim(0);
+  const int64_t units = sequence.size() / (batch * sequence.dim(1) * count);
+  const Value whole = reshape(sequence, {batch, sequence.dim(1), count, units});
+  Parts parts;
+  for (int64_t part = 0; part < count; ++part) {
+    parts.push_back(reshape(recurrent_slice(whole, {step, 1}, {part, 1}), {batch, units}));
+  }
+  return parts;
+}
+
+Value as_entry(const Parts& parts) {
+  const Value& first = parts.front();
+  return reshape(concat(parts, 1), {first.dim(0), 1, std::ssize(parts), first.dim(1)});
+}
+
+Value is_running(const RecurrentLayer& layer, int64_t step) {
+  return expand_dims(layer.lengths, 1) > static_cast<double>(step);
+}
+
+Parts advance(Cell cell, const Parts& inputs, const Parts& recurrent, const Parts& before,
+              const Value& candidate_bias) {
+  const Value first = sigmoid(inputs[0] + recurrent[0]);
+  const Value second = sigmoid(inputs[1] + recurrent[1]);
+  if (cell == Cell::lstm) {
+    const Value candidate = tanh(inputs[2] + recurrent[2]);
+    const Value output = sigmoid(inputs[3] + recurrent[3]);
+    const Value state = second * before.back() + first * candidate;
+    return {output * tanh(state), first, second, candidate, output, state};
+  }
+  const Value term = recurrent[2] + candidate_bias;
+  const Value candidate = tanh(inputs[2] + second * term);
+  return {first * before.front() + (1 - first) * candidate, first, second, candidate, term};
+}
+
+Value forward_by_steps(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
+                       const Value& extra) {
+  const int64_t gates = gate_count(layer.cell);
+  const Value weights = swap_last_axes(layer.weights);
+  Parts state(saved_parts(layer.cell), full_like(hidden, 0));
+  state.front() = hidden;
+  if (layer.cell == Cell::lstm) {
+    state.back() = extra;
+  }
+  std::vector<Value> entries = {as_entry(state)};
+  for (int64_t step = 0; step < inputs.dim(1); ++step) {
+    const Parts recurrent = parts_at(expand_dims(matmul(state.front(), weights), 1), 0, gates);
+    Parts next = advance(layer.cell, parts_at(inputs, step, gates), recurrent, state, extra);
+    next.front() = select(is_running(layer, step), next.front(), state.front());
+    next.back() = select(is_running(layer, step), next.back(), state.back());
+    for (size_t part = 0; part < next.size(); ++part) {
+      state[part] = stored(next[part]);
+    }
+    entries.push_back(as_entry(state));
+  }
+  return concat(entries, 1);
+}
+
+// One step's gate gradients, and what reaches the step before without passing the weights.
+struct Retreat {
+  Parts gates;
+  Value hidden;
+  Value cell;
+};
+
+Retreat retreat(Cell kind, const Parts& parts, const Parts& before, const Value& hidden,
+                const Value& cell) {
+  const auto sigmoid_slope = [](const Value& y) { return y * (1 - y); };
+  const auto tanh_slope = [](const Value& y) { return 1 - y * y; };
+  if (kind == Cell::lstm) {
+    const Value squashed = tanh(parts[5]);
+    const Value total = cell + hidden * parts[4] * tanh_slope(squashed);
+    return {
+        {total * parts[3] * sigmoid_slope(parts[1]), total * before[5] * sigmoid_slope(parts[2]),
+         total * parts[1] * tanh_slope(parts[3]), hidden * squashed * sigmoid_slope(parts[4])},
+        full_like(hidden, 0),
+        total * parts[2]};
+  }
+  const Value candidate = hidden * (1 - parts[1]) * tanh_slope(parts[3]);
+  const Value update = hidden * (before[0] - parts[3]) * sigmoid_slope(parts[1]);
+  const Value reset = candidate * parts[4] * sigmoid_slope(parts[2]);
+  return {{update, reset, candidate, update, reset, candidate * parts[2]}, hidden * parts[1], cell};
+}
+
+Value backward_by_steps(const RecurrentLayer& layer, const Value& saved, const Value& outputs,
+                        Value hidden, Value cell) {
+  const int64_t count = saved_parts(layer.cell);
+  std::vector<Value> entries;
+  for (int64_t step = outputs.dim(1) - 1; step >= 0; --step) {
+    const Value running = is_running(layer, step);
+    Retreat result =
+        retreat(layer.cell, parts_at(saved, step + 1, count), parts_at(saved, step, count),
+                hidden + parts_at(outputs, step, 1)[0], cell);
+    for (Value& gate : result.gates) {
+      gate = stored(select(running, gate, 0));
+    }
+    const Parts recurrent(result.gates.end() - gate_count(layer.cell), result.gates.end());
+    const Value passed = matmul(concat(recurrent, 1), layer.weights);
+    hidden = stored(select(running, result.hidden + passed, hidden));
+    cell = stored(select(running, result.cell, cell));
+    entries.push_back(as_entry(result.gates));
+  }
+  Parts initial(gradient_parts(layer.cell), full_like(hidden, 0));
+  initial[0] = hidden;
+  initial[1] = cell;
+  entries.push_back(as_entry(initial));
+  std::ranges::reverse(entries);
+  return concat(entries, 1);
+}
+
+}  // namespace
+
+Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
+                        const Value& extra) {
+  const Recurrence loop{layer.cell, false, inputs.dim(0), inputs.dim(1), hidden.dim(1)};
+  if (!worth_looping(loop.batch, loop.units)) {
+    return forward_by_steps(layer, inputs, hidden, extra);
+  }
+  return make_value(inputs.graph(), loop, DType::float32,
+                    {loop.batch, loop.steps + 1, saved_parts(layer.cell), loop.units},
+                    {stored(swap_last_axes(layer.weights)), layer.lengths, inputs, hidden, extra});
+}
+
+Value recurrent_backward(const RecurrentLayer& layer, const Value& saved, const Value& outputs,
+                         const Value& hidden, const Value& cell) {
+  const Recurrence loop{layer.cell, true, outputs.dim(0), outputs.dim(1), hidden.dim(1)};
+  if (!worth_looping(loop.batch, loop.units)) {
+    return backward_by_steps(layer, saved, outputs, hidden, cell);
+  }
+  return make_value(saved.graph(), loop, DType::float32,
+                    {loop.batch, loop.steps + 1, gradient_parts(layer.cell), loop.units},
+                    {stored(layer.weights), layer.lengths, outputs, hidden, cell, saved});
+}
+
+Value recurrent_slice(const Value& result, Range entries, Range parts) {
+  const Value piece = slice(result, {{0, result.dim(0)}, entries, parts, {0, result.dim(3)}});
+  return reshape(piece, {result.dim(0), entries.count, parts.count * result.dim(3)});
+}
+
+}  // namespace tfdml

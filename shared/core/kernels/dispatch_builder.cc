@@ -1,0 +1,97 @@
+#include "kernels/dispatch_builder.h"
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "device/device.h"
+#include "kernels/hlsl_files.h"
+
+namespace tfdml {
+namespace {
+
+// The layout that parameters.hlsli reads: a header, then one record per kernel.
+constexpr size_t kRowWords = 4;
+constexpr size_t kRecordWords = kParameterWindowBytes / sizeof(uint32_t) - kRowWords;
+
+size_t record_words(const Kernel& kernel) {
+  return round_up(kernel.parameters.size(), kRowWords);
+}
+
+// Looking up parameters slows a kernel a little, which only small ones win back.
+bool worth_batching(const Kernel& kernel) {
+  constexpr double kMaxBatchedCost = 64e6;
+  return kernel.cost < kMaxBatchedCost;
+}
+
+}  // namespace
+
+void DispatchBuilder::add_level(const std::vector<Kernel>& kernels) {
+  std::vector<std::vector<const Kernel*>> batches;
+  std::unordered_map<std::string_view, size_t> open_batches;
+  for (const Kernel& kernel : kernels) {
+    expect(record_words(kernel) <= kRecordWords, "a kernel has too many parameters");
+    const auto open = open_batches.find(kernel.source);
+    if (worth_batching(kernel) && open != open_batches.end() &&
+        batches[open->second].size() < kRecordWords / record_words(kernel)) {
+      batches[open->second].push_back(&kernel);
+      continue;
+    }
+    if (worth_batching(kernel)) {
+      open_batches[kernel.source] = batches.size();
+    }
+    batches.push_back({&kernel});
+  }
+
+  const size_t first = program_.size();
+  for (const std::vector<const Kernel*>& batch : batches) {
+    add_batch(batch);
+    program_.back().waits_for_earlier = program_.size() == first + 1;
+  }
+}
+
+void DispatchBuilder::add_batch(std::span<const Kernel* const> batch) {
+  const Kernel& first = *batch.front();
+  Dispatch& dispatch = program_.emplace_back();
+  dispatch.source = shader_source(first.source, batch.size() > 1);
+  dispatch.label = batch.size() > 1 ? cat(batch.size(), " like ", first.label) : first.label;
+
+  std::vector<uint32_t>& words = dispatch.parameters;
+  words.resize(kRowWords);
+  uint32_t groups = 0;
+  for (const Kernel* kernel : batch) {
+    const auto record = static_cast<uint32_t>(words.size());
+    words.insert(words.end(), kernel->parameters.begin(), kernel->parameters.end());
+    words.resize(record + record_words(first));
+    words[record] = groups;
+    for (const BufferUse& use : kernel->buffers) {
+      const Location location = locate_(use);
+      dispatch.relocations.push_back({record + use.word, location.slot, location.offset});
+    }
+    groups += static_cast<uint32_t>(kernel->groups);
+    dispatch.cost += kernel->cost;
+  }
+
+  dispatch.groups_y = ceil_div(groups, kMaxGroupsPerAxis);
+  dispatch.groups_x = ceil_div(groups, dispatch.groups_y);
+  words[0] = groups;
+  words[1] = dispatch.groups_x;
+  words[2] = static_cast<uint32_t>(batch.size());
+  words[3] = static_cast<uint32_t>(record_words(first) / kRowWords);
+}
+
+std::shared_ptr<const std::string> DispatchBuilder::shader_source(const std::string& kernel,
+                                                                  bool batched) {
+  const std::string switches = cat("#define BATCHED ", batched ? 1 : 0, "\n");
+  std::shared_ptr<const std::string>& source = sources_[switches + kernel];
+  if (!source) {
+    const bool random = kernel.find("random_") != std::string::npos;
+    source = std::make_shared<const std::string>(
+        cat(switches, hlsl_file("parameters.hlsli"), hlsl_file("memory.hlsli"),
+            hlsl_file("scalar_math.hlsli"), random ? hlsl_file("random.hlsli") : "", kernel,
+            hlsl_file("main.hlsli")));
+  }
+  return source;
+}
+
+}  // namespace tfdml

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "kernels/kernel.h"
+#include "runtime/program.h"
+
+namespace tfdml {
+
+// Where a node's elements are, relative to one of the addresses of a run.
+struct Location {
+  int slot = -1;
+  uint32_t offset = 0;
+};
+
+// Turns kernels into dispatches.
+class DispatchBuilder {
+ public:
+  using Locate = std::function<Location(const BufferUse&)>;
+
+  explicit DispatchBuilder(Locate locate) : locate_(std::move(locate)) {}
+
+  // Adds kernels that follow all earlier ones and are independent of each other. Those with the
+  // same source share a dispatch, in which each thread group looks up its own parameters.
+  void add_level(const std::vector<Kernel>& kernels);
+
+  Program finish() { return std::move(program_); }
+
+ private:
+  void add_batch(std::span<const Kernel* const> batch);
+  std::shared_ptr<const std::string> shader_source(const std::string& kernel, bool batched);
+
+  Locate locate_;
+  Program program_;
+  std::unordered_map<std::string, std::shared_ptr<const std::string>> sources_;
+};
+
+}  // namespace tfdml

@@ -1,0 +1,67 @@
+// What both directions of a recurrent loop share. A group follows one sequence through time, and
+// thread u < UNITS keeps the state of unit u. graph/recurrent.h gives the layouts.
+#define THREADS 512
+#define COLUMNS (COLUMN_VECTORS.value * LANES)
+#define SLICES max(split(THREADS, COLUMN_VECTORS).x, 1)
+
+groupshared float factors[GATES * MAX_UNITS];
+groupshared float partial_sums[THREADS * 4];
+
+// Multiplies `factors` by the [TERMS, COLUMNS] weights, with all threads. Spare threads take
+// slices of the terms.
+void multiply_by_weights(uint thread) {
+  GroupMemoryBarrierWithGroupSync();
+  for (uint item = thread; item < SLICES * COLUMN_VECTORS.value; item += THREADS) {
+    uint2 slice_and_vector = split(item, COLUMN_VECTORS);
+    float sums[LANES] = (float[LANES])0;
+    uint lane;
+    for (uint term = slice_and_vector.x; term < TERMS; term += SLICES) {
+      float weights[LANES];
+      load_weights(term * COLUMNS + slice_and_vector.y * LANES, weights);
+      [unroll] for (lane = 0; lane < LANES; ++lane) {
+        sums[lane] = mad(factors[term], weights[lane], sums[lane]);
+      }
+    }
+    [unroll] for (lane = 0; lane < LANES; ++lane) {
+      partial_sums[item * LANES + lane] = sums[lane];
+    }
+  }
+  GroupMemoryBarrierWithGroupSync();
+}
+
+float product_at(uint column) {
+  float sum = 0;
+  for (uint slice = 0; slice < SLICES; ++slice) {
+    sum += partial_sums[slice * COLUMNS + column];
+  }
+  return sum;
+}
+
+#define SCALAR_LOADER(name, loader) \
+  float name(uint i) {              \
+    float values[1];                \
+    loader(i, values);              \
+    return values[0];               \
+  }
+
+SCALAR_LOADER(sequence_at, load_sequence)
+SCALAR_LOADER(hidden_at, load_hidden)
+SCALAR_LOADER(extra_at, load_extra)
+
+uint length_of(uint sequence) {
+  int lengths[1];
+  load_length(sequence, lengths);
+  return uint(clamp(lengths[0], 0, int(STEPS)));
+}
+
+// Entry 0 of a sequence belongs to its initial state, and entry t + 1 to step t.
+uint part_index(uint sequence, uint entry, uint parts, uint part, uint unit) {
+  return ((sequence * (STEPS + 1) + entry) * parts + part) * UNITS + unit;
+}
+
+void put(uint i, float value) {
+  Values values[1];
+  values[0].v0 = value;
+  store(i, finish(i, values));
+}
+

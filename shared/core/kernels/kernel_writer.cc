@@ -1,0 +1,183 @@
+#include "kernels/kernel_writer.h"
+
+#include <array>
+#include <bit>
+
+#include "base/text.h"
+#include "graph/reduction.h"
+#include "kernels/function_writer.h"
+#include "kernels/hlsl_files.h"
+#include "kernels/scalar_syntax.h"
+
+namespace tfdml {
+namespace {
+
+constexpr int kBufferField = -1;
+constexpr int kOriginalBufferField = -2;
+
+// GPUs do about ten multiply-adds in the time that they move one byte.
+constexpr double kMultiplyAddsPerByte = 10;
+
+// Division by multiplication (Granlund and Montgomery), exact for dividends below 2^31.
+struct Divisor {
+  uint32_t value;
+  uint32_t multiplier;
+  uint32_t shift;
+};
+
+Divisor make_divisor(int64_t number) {
+  const auto value = static_cast<uint64_t>(number);
+  const uint64_t shift = std::bit_width(value - 1);
+  const uint64_t multiplier = (((uint64_t{1} << shift) - value) << 32U) / value + 1;
+  return {static_cast<uint32_t>(value), static_cast<uint32_t>(multiplier),
+          static_cast<uint32_t>(shift)};
+}
+
+Index lane_of(int64_t lane, int64_t lanes) {
+  return lanes == 1 ? Index{"i"} : Index{"i", static_cast<int>(lane)};
+}
+
+}  // namespace
+
+uint32_t KernelWriter::add_words(std::initializer_list<uint32_t> words) {
+  const auto first = static_cast<uint32_t>(kernel_.parameters.size());
+  kernel_.parameters.insert(kernel_.parameters.end(), words);
+  return first;
+}
+
+uint32_t KernelWriter::node_words(NodeId node, int field, std::initializer_list<uint32_t> words) {
+  const auto [entry, is_new] = first_words_.try_emplace({node, field});
+  if (is_new) {
+    entry->second = add_words(words);
+  }
+  return entry->second;
+}
+
+std::string KernelWriter::node_word(NodeId node, int field, uint32_t value) {
+  return cat("parameter(", node_words(node, field, {value}), ")");
+}
+
+std::string KernelWriter::node_divisor(NodeId node, int field, int64_t value) {
+  const Divisor by = make_divisor(value);
+  return cat("divisor_at(", node_words(node, field, {by.value, by.multiplier, by.shift}), ")");
+}
+
+std::string KernelWriter::node_buffer(NodeId node, bool original) {
+  const size_t known_words = kernel_.parameters.size();
+  const uint32_t word = node_words(node, original ? kOriginalBufferField : kBufferField, {0, 0});
+  if (word == known_words) {
+    kernel_.buffers.push_back({word, node, original});
+    kernel_.cost += static_cast<double>(graph()[node].bytes());
+  }
+  return cat("tensor_at(", word, ")");
+}
+
+void KernelWriter::constant(std::string_view name, int64_t value) {
+  generated_ += cat("#define ", name, " ", value, "\n");
+}
+
+void KernelWriter::parameter(std::string_view name, int64_t value) {
+  generated_ +=
+      cat("#define ", name, " parameter(", add_words({static_cast<uint32_t>(value)}), ")\n");
+}
+
+void KernelWriter::divisor(std::string_view name, int64_t value) {
+  const Divisor by = make_divisor(value);
+  generated_ +=
+      cat("#define ", name, " divisor_at(", add_words({by.value, by.multiplier, by.shift}), ")\n");
+}
+
+void KernelWriter::target(std::string_view name, NodeId node) {
+  generated_ += cat("#define ", name, " ", node_buffer(node), "\n");
+}
+
+void KernelWriter::operand(std::string_view name, NodeId node, int64_t lanes) {
+  FunctionWriter function(*this);
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    function.statement(cat("values[", lane, "] = ", function.value(node, lane_of(lane, lanes))));
+  }
+  generated_ += function.text(
+      cat("void ", name, "(uint i, out ", hlsl_type(graph()[node].dtype), " values[", lanes, "])"));
+}
+
+void KernelWriter::anchor_values() {
+  generated_ += "struct Values {\n";
+  for (size_t k = 0; k < fusion().anchors.size(); ++k) {
+    generated_ += cat("  ", hlsl_type(graph()[fusion().anchors[k]].dtype), " v", k, ";\n");
+  }
+  generated_ += "};\n";
+}
+
+void KernelWriter::combiner(const std::vector<Reducer>& reducers, int64_t lanes) {
+  FunctionWriter identity(*this);
+  FunctionWriter combine(*this);
+  FunctionWriter terms(*this);
+  identity.statement("Values a");
+  for (size_t k = 0; k < reducers.size(); ++k) {
+    const Node& anchor = graph()[fusion().anchors[k]];
+    const std::string a = cat("a.v", k);
+    const Elementwise op{scalar_op_of(reducers[k]), anchor.dtype};
+    identity.statement(
+        cat(a, " = ", hlsl_scalar(identity_of(reducers[k], anchor.dtype), anchor.dtype)));
+    combine.statement(cat(a, " = ", hlsl_operation(op, anchor.dtype, {a, cat("b.v", k)})));
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      const std::string term = terms.value(anchor.operands.back(), lane_of(lane, lanes));
+      terms.statement(cat("values[", lane, "].v", k, " = ", term));
+    }
+  }
+  identity.statement("return a");
+  combine.statement("return a");
+  generated_ += identity.text("Values identity()");
+  generated_ += combine.text("Values combine(Values a, Values b)");
+  generated_ += terms.text(cat("void terms(uint i, out Values values[", lanes, "])"));
+}
+
+void KernelWriter::epilogue(int64_t lanes, std::string_view suffix) {
+  const std::string results = cat("Results", suffix);
+  FunctionWriter finish(*this);
+  FunctionWriter store(*this);
+  for (size_t k = 0; k < fusion().anchors.size(); ++k) {
+    const NodeId anchor = fusion().anchors[k];
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      const std::string value = cat("values[", lane, "].v", k);
+      finish.assume(anchor, lane_of(lane, lanes), hlsl_narrowed(value, graph()[anchor].dtype));
+    }
+  }
+
+  generated_ += cat("struct ", results, " {\n");
+  finish.statement(cat(results, " results"));
+  for (size_t k = 0; k < fusion().stores.size(); ++k) {
+    const NodeId node = fusion().stores[k];
+    const DType dtype = graph()[node].dtype;
+    const std::string bits_type = cat(hlsl_bits_type(dtype), lanes == 1 ? "" : "4");
+    std::vector<std::string> bits;
+    for (int64_t lane = 0; lane < lanes; ++lane) {
+      bits.push_back(hlsl_encoded(finish.value(node, lane_of(lane, lanes)), dtype));
+    }
+    generated_ += cat("  ", bits_type, " r", k, ";\n");
+    finish.statement(cat("results.r", k, " = ", bits_type, "(", join(bits, ", "), ")"));
+    store.statement(cat("store", 8 * byte_width(dtype), lanes == 1 ? "" : "x4", "(",
+                        node_buffer(node), ", i, results.r", k, ")"));
+  }
+  generated_ += "};\n";
+  finish.statement("return results");
+
+  const std::string values = fusion().anchors.empty() ? "" : cat(", Values values[", lanes, "]");
+  generated_ += finish.text(cat(results, " finish", suffix, "(uint i", values, ")"));
+  generated_ += store.text(cat("void store", suffix, "(uint i, ", results, " results)"));
+}
+
+Kernel KernelWriter::assemble(std::initializer_list<std::string_view> files, int64_t groups,
+                              std::string label, double multiply_adds) {
+  kernel_.source = std::move(generated_);
+  for (const std::string_view file : files) {
+    kernel_.source += hlsl_file(file);
+  }
+  kernel_.groups = groups;
+  kernel_.cost += multiply_adds / kMultiplyAddsPerByte;
+  kernel_.label = cat(label, ", ", kernel_.buffers.size() - fusion().stores.size(), " in, ",
+                      fusion().stores.size(), " out");
+  return std::move(kernel_);
+}
+
+}  // namespace tfdml

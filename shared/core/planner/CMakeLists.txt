@@ -1,0 +1,1 @@
+tfdml_stage(planner tfdml_kernels)

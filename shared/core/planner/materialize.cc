@@ -1,0 +1,139 @@
+#include "planner/materialize.h"
+
+#include <algorithm>
+#include <set>
+
+#include "kernels/kernel.h"
+
+namespace tfdml {
+namespace {
+
+constexpr int kMaxInlinedWeight = 160;
+constexpr int kMaxRepeatedWeight = 24;
+constexpr int kMaxBroadcastWeight = 8;
+
+// How a node's users would pay for computing it in place.
+struct Demand {
+  int users = 0;
+  bool broadcast = false;   // Each element is needed for many results.
+  bool inner_loop = false;  // It is read again and again in a kernel's inner loop.
+  bool result = false;
+};
+
+// What computing a node in place costs.
+struct Expense {
+  int weight = 0;
+  bool reads_memory = false;
+  std::set<NodeId> wide_reads;  // Stored nodes of about its own size.
+};
+
+bool rereads_operands(const Node& node) {
+  return node.is<MatMul, Convolution, Stencil, StencilWeightGradient, Recurrence>();
+}
+
+bool broadcasts(const Node& node, const Node& operand, size_t position) {
+  if (node.is<View, Random>() || (node.is<Gather>() && position == 0)) {
+    return node.size > operand.size;
+  }
+  return node.is<Pad>() && position == 1;
+}
+
+bool reads_in_runs(const View& view) {
+  return view.strides.empty() || view.strides.back() == 0 || view.strides.back() == 1;
+}
+
+std::vector<Demand> find_demands(const Graph& graph, const std::vector<NodeId>& results) {
+  std::vector<Demand> demands(graph.size());
+  for (const NodeId id : results) {
+    demands[id].result = true;
+    ++demands[id].users;
+  }
+  for (NodeId id = graph.size() - 1; id >= 0; --id) {
+    const Node& node = graph[id];
+    Demand& own = demands[id];
+    const auto* view = node.as<View>();
+    // A view is only index arithmetic, so its source takes on its demands.
+    const bool transparent = view != nullptr && (!own.inner_loop || reads_in_runs(*view));
+    for (size_t position = 0; own.users > 0 && position < node.operands.size(); ++position) {
+      const NodeId operand = node.operands[position];
+      Demand& demand = demands[operand];
+      const bool repeated = position > 0 && node.operands[position - 1] == operand;
+      demand.users += transparent ? std::min(own.users, 2) : static_cast<int>(!repeated);
+      demand.broadcast |=
+          broadcasts(node, graph[operand], position) || (transparent && own.broadcast);
+      demand.inner_loop |= rereads_operands(node) || (transparent && own.inner_loop);
+    }
+    if (transparent) {
+      own = {.users = std::min(own.users, 1), .result = own.result};
+    }
+  }
+  return demands;
+}
+
+bool worth_storing(const Node& node, const Demand& demand, const Expense& expense) {
+  if (demand.result || is_anchor(node) || node.is<Copy>()) {
+    return true;
+  }
+  if (node.is<Splat, Iota>()) {
+    return false;
+  }
+  if (demand.inner_loop || expense.weight > kMaxInlinedWeight) {
+    return true;
+  }
+  if (demand.broadcast && (expense.reads_memory || expense.weight > kMaxBroadcastWeight)) {
+    return true;
+  }
+  return demand.users > 1 && (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight);
+}
+
+}  // namespace
+
+int weight_of(const Node& node) {
+  if (const auto* view = node.as<View>()) {
+    return 2 * static_cast<int>(view->sizes.size());
+  }
+  if (const auto* pad = node.as<Pad>()) {
+    return 4 * static_cast<int>(pad->axes.size());
+  }
+  if (const auto* elementwise = node.as<Elementwise>()) {
+    const ScalarOp op = elementwise->op;
+    const bool series = op >= ScalarOp::expm1 && op <= ScalarOp::erfc;
+    return series || op == ScalarOp::pow || op == ScalarOp::remainder ? 16 : 1;
+  }
+  if (node.is<Random>()) {
+    return 32;
+  }
+  return node.is<Gather>() ? 6 : 1;
+}
+
+std::vector<Role> assign_roles(const Graph& graph, const std::vector<NodeId>& results) {
+  const std::vector<Demand> demands = find_demands(graph, results);
+  std::vector<Role> roles(graph.size(), Role::unused);
+  std::vector<Expense> expenses(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    if (demands[id].users == 0) {
+      continue;
+    }
+    Expense expense{.weight = weight_of(node)};
+    for (const NodeId operand : std::set<NodeId>(node.operands.begin(), node.operands.end())) {
+      expense.weight += expenses[operand].weight;
+      expense.reads_memory |= expenses[operand].reads_memory;
+      for (const NodeId read : expenses[operand].wide_reads) {
+        if (graph[read].size * 2 > node.size) {
+          expense.wide_reads.insert(read);
+        }
+      }
+    }
+
+    if (node.is<Input, Literal>()) {
+      roles[id] = Role::given;
+    } else {
+      roles[id] = worth_storing(node, demands[id], expense) ? Role::root : Role::inlined;
+    }
+    expenses[id] = roles[id] == Role::inlined ? std::move(expense) : Expense{1, true, {id}};
+  }
+  return roles;
+}
+
+}  // namespace tfdml

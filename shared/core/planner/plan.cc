@@ -1,0 +1,159 @@
+#include "planner/plan.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "kernels/dispatch_builder.h"
+#include "planner/arena.h"
+
+namespace tfdml {
+namespace {
+
+// Small enough that an allocator can usually find room, large enough to pack well.
+constexpr int64_t kChunkBytes = int64_t{256} << 20U;
+constexpr size_t kTensorAlignment = 16;
+
+// Gives each result a node of its own, which a kernel can write straight into the result's slot.
+std::vector<Result> with_own_nodes(Graph& graph, const std::vector<Result>& results) {
+  std::vector<Result> own;
+  std::unordered_set<NodeId> taken;
+  for (Result result : results) {
+    const Node& node = graph[result.node];
+    const auto* input = node.as<Input>();
+    if (node.size == 0 || (input != nullptr && input->slot == result.slot)) {
+      continue;
+    }
+    if (result.in_place || node.is<Input, Literal, Splat, Iota, View>() ||
+        !taken.insert(result.node).second) {
+      result.node = graph.add_copy(result.node);
+    }
+    own.push_back(result);
+  }
+  return own;
+}
+
+class MemoryMap {
+ public:
+  MemoryMap(const Graph& graph, const Schedule& schedule, const std::vector<Result>& results,
+            int slot_count, int64_t max_heap_bytes, Plan& plan)
+      : graph_(graph), locations_(graph.size()) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const Node& node = graph[id];
+      if (schedule.roles[id] == Role::unused) {
+        continue;
+      }
+      if (const auto* input = node.as<Input>()) {
+        plan.slot_is_read[input->slot] = true;
+        locations_[id].slot = schedule.roles[id] == Role::given ? input->slot : -1;
+      } else if (node.is<Literal>()) {
+        locations_[id] = {slot_count, append_literal(plan.constants, node)};
+      } else if (node.is<Scatter>()) {
+        updated_by_[node.operands[0]] = id;
+      }
+    }
+    for (const Result& result : results) {
+      locations_[result.node] = {result.slot};
+    }
+    plan.chunk_bytes = place_temporaries(schedule, slot_count + 1, max_heap_bytes);
+  }
+
+  Location locate(const BufferUse& use) const {
+    return use.original ? Location{graph_[use.node].as<Input>()->slot}
+                        : locations_[owner(use.node)];
+  }
+
+ private:
+  static uint32_t append_literal(std::vector<std::byte>& constants, const Node& node) {
+    const size_t first = constants.size();
+    constants.resize(first + round_up(static_cast<size_t>(node.bytes()), kTensorAlignment));
+    std::byte* element = &constants[first];
+    for (const Scalar value : node.as<Literal>()->values) {
+      store_scalar(element, value, node.dtype);
+      element += byte_width(node.dtype);
+    }
+    return static_cast<uint32_t>(first);
+  }
+
+  // A scatter and the copy that it updates are the same memory.
+  NodeId owner(NodeId id) const {
+    const auto found = updated_by_.find(id);
+    return found == updated_by_.end() ? id : found->second;
+  }
+
+  std::vector<int64_t> place_temporaries(const Schedule& schedule, int first_slot,
+                                         int64_t max_heap_bytes) {
+    std::vector<Lifetime> lifetimes;
+    std::unordered_map<NodeId, size_t> lifetime_of;
+    const auto touch = [&](NodeId node, int level) {
+      const NodeId id = owner(node);
+      if (locations_[id].slot >= 0) {
+        return;
+      }
+      const auto [entry, is_new] = lifetime_of.try_emplace(id, lifetimes.size());
+      if (is_new) {
+        lifetimes.push_back({graph_[id].bytes(), level, level});
+      }
+      lifetimes[entry->second].last_level = level;
+    };
+    for (const Group& group : schedule.groups) {
+      std::ranges::for_each(group.stores, [&](NodeId id) { touch(id, group.level); });
+      std::ranges::for_each(group.reads, [&](NodeId id) { touch(id, group.level); });
+    }
+
+    ArenaLayout layout = pack_arena(lifetimes, std::min(kChunkBytes, max_heap_bytes / 2));
+    for (const auto& [id, index] : lifetime_of) {
+      const ArenaPlace place = layout.places[index];
+      locations_[id] = {first_slot + place.chunk, static_cast<uint32_t>(place.offset)};
+    }
+    return std::move(layout.chunk_bytes);
+  }
+
+  const Graph& graph_;
+  std::vector<Location> locations_;
+  std::unordered_map<NodeId, NodeId> updated_by_;
+};
+
+// TensorFlow's allocator would retry for seconds before it gave up on such a tensor.
+void refuse_oversized(const Graph& graph, const Schedule& schedule, int64_t max_heap_bytes) {
+  for (const Group& group : schedule.groups) {
+    for (const NodeId id : group.stores) {
+      if (graph[id].bytes() > max_heap_bytes) {
+        fail(ErrorCode::resource_exhausted, "a tensor of ", graph[id].bytes(),
+             " bytes is over this GPU's limit of ", max_heap_bytes, " bytes for one tensor");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
+               int64_t max_heap_bytes) {
+  const std::vector<Result> own_results = with_own_nodes(graph, results);
+  const Schedule schedule = fuse(graph, own_results);
+  refuse_oversized(graph, schedule, max_heap_bytes);
+
+  Plan plan{.slot_is_read = std::vector<bool>(slot_count)};
+  const MemoryMap memory(graph, schedule, own_results, slot_count, max_heap_bytes, plan);
+  DispatchBuilder builder([&](const BufferUse& use) { return memory.locate(use); });
+  std::vector<Kernel> level;
+  for (int index = 0; index < std::ssize(schedule.groups); ++index) {
+    const Group& group = schedule.groups[index];
+    const auto loads = [&](NodeId id) {
+      return schedule.roles[id] != Role::inlined && schedule.group_of[id] != index;
+    };
+    level.push_back(generate_kernel(graph, {group.anchors, group.stores, loads}));
+    if (index + 1 == std::ssize(schedule.groups) ||
+        schedule.groups[index + 1].level != group.level) {
+      builder.add_level(level);
+      level.clear();
+    }
+  }
+  plan.program = builder.finish();
+  return plan;
+}
+
+}  // namespace tfdml

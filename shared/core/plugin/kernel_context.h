@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cluster/cluster.h"
+#include "plugin/tf_api.h"
+#include "runtime/gpu.h"
+
+namespace tfdml {
+
+struct TensorDeleter {
+  void operator()(TF_Tensor* tensor) const { tf().TF_DeleteTensor(tensor); }
+};
+using Tensor = std::unique_ptr<TF_Tensor, TensorDeleter>;
+
+Shape shape_of(const TF_Tensor* tensor);
+Address address_of(const TF_Tensor* tensor);
+// Throws for a type that shaders do not handle.
+Argument argument_of(const TF_Tensor* tensor);
+
+// One call of a kernel.
+class KernelContext final : public CallMemory {
+ public:
+  explicit KernelContext(TF_OpKernelContext* context) : context_(context) {}
+  KernelContext(const KernelContext&) = delete;
+  KernelContext& operator=(const KernelContext&) = delete;
+  ~KernelContext() override;
+
+  // Runs `action` on a new context, and makes what it throws the kernel's failure.
+  template <typename Action>
+  static void run(TF_OpKernelContext* context, const Action& action) {
+    try {
+      KernelContext call(context);
+      action(call);
+    } catch (...) {
+      const Status status;
+      set_status_from_exception(status.get());
+      tf().TF_OpKernelContext_Failure(context, status.get());
+    }
+  }
+
+  TF_OpKernelContext* get() const { return context_; }
+  Gpu& gpu() const;
+  Tensor input(int index) const;
+
+  // Holds the locks until the call ends.
+  void lock_variables(const std::vector<int>& inputs);
+  // The memory of a locked variable, which no other tensor shares. While the result lives, the
+  // variable counts as shared, and a second call would copy it.
+  Tensor variable(int input) const;
+
+  Address allocate_temporary(int64_t bytes) override;
+  void* allocate_output(int index, DType dtype, const Shape& shape) override;
+
+ private:
+  TF_OpKernelContext* context_;
+  Status status_;
+  TF_VariableInputLockHolder* locks_ = nullptr;
+  std::vector<Tensor> temporaries_;
+};
+
+// For TensorFlow's copy on write. It owns both tensors.
+void copy_tensor(TF_OpKernelContext* context, TF_Tensor* source, TF_Tensor* target);
+
+}  // namespace tfdml

@@ -1,0 +1,224 @@
+#include "plugin/kernel_registration.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "cluster/runner.h"
+#include "plugin/attr_value.h"
+#include "plugin/cluster_op.h"
+#include "plugin/kernel_context.h"
+#include "plugin/op_def.h"
+#include "plugin/proto.h"
+
+namespace tfdml {
+namespace {
+
+using Types = std::map<std::string, int>;
+constexpr int kInt32 = static_cast<int>(DType::int32);
+
+// TensorFlow's convention is that int32 tensors stay in host memory, as most of them are shapes.
+Place place_of(const ArgumentDef& argument, const OpSpec& spec, const Types& types) {
+  if (argument.fixed_type == kResourceType) {
+    return Place::variable;
+  }
+  const auto type = types.find(argument.type_attribute);
+  const bool evaluated =
+      std::ranges::find(spec.host_inputs, argument.name) != spec.host_inputs.end();
+  return evaluated || (type != types.end() && type->second == kInt32) ? Place::host : Place::device;
+}
+
+Cluster cluster_of_one(const NodeDef& def) {
+  const OpSpec& spec = *op_registry().find(def.op);
+  const OpDef& op = *find_op_def(def.op);
+  ClusterNode node{def.name, &spec, attributes_of(def, op)};
+  Types types;
+  for (const TypeConstraint& constraint : spec.types) {
+    types[constraint.attribute] =
+        std::get<TypeAttribute>(node.attributes.at(constraint.attribute)).number;
+  }
+
+  Cluster cluster;
+  for (const Port& port : ports_of(op.inputs, node.attributes)) {
+    node.inputs.push_back({Source::kArgument, static_cast<int>(cluster.arguments.size())});
+    cluster.arguments.push_back(place_of(*port.argument, spec, types));
+  }
+  for (const Port& port : ports_of(op.outputs, node.attributes)) {
+    const Source source{0, static_cast<int>(cluster.outputs.size())};
+    cluster.outputs.push_back({source, place_of(*port.argument, spec, types)});
+  }
+  cluster.nodes.push_back(std::move(node));
+  return cluster;
+}
+
+void* create_runner(TF_OpKernelConstruction* construction) {
+  const Status status;
+  try {
+    TF_Buffer* buffer = tf().TF_OpKernelConstruction_GetNodeDef(construction, status.get());
+    status.check();
+    const NodeDef def = NodeDef::parse(take_buffer(buffer));
+    return new ClusterRunner(def.op == kClusterOp ? read_cluster_node(def) : cluster_of_one(def));
+  } catch (...) {
+    set_status_from_exception(status.get());
+    tf().TF_OpKernelConstruction_Failure(construction, status.get());
+    return nullptr;
+  }
+}
+
+void delete_runner(void* runner) {
+  delete static_cast<ClusterRunner*>(runner);
+}
+
+std::vector<Argument> gather_arguments(KernelContext& call, const std::vector<Place>& places) {
+  std::vector<Argument> arguments(places.size());
+  std::vector<int> variables;
+  for (int index = 0; index < std::ssize(places); ++index) {
+    if (places[index] == Place::variable) {
+      variables.push_back(index);
+    } else {
+      arguments[index] = argument_of(call.input(index).get());
+    }
+  }
+  if (variables.empty()) {
+    return arguments;
+  }
+
+  call.lock_variables(variables);
+  std::unordered_map<void*, int> first_with_address;
+  for (const int index : variables) {
+    Argument& argument = arguments[index] = argument_of(call.variable(index).get());
+    const bool empty = element_count(argument.shape) == 0;
+    argument.first_alias =
+        empty ? index : first_with_address.try_emplace(argument.data, index).first->second;
+  }
+  return arguments;
+}
+
+void compute_runner(void* state, TF_OpKernelContext* context) {
+  KernelContext::run(context, [&](KernelContext& call) {
+    auto& runner = *static_cast<ClusterRunner*>(state);
+    runner.run(call.gpu(), gather_arguments(call, runner.cluster().arguments), call);
+  });
+}
+
+void finish_registration(const KernelSignature& signature, TF_KernelBuilder* builder) {
+  const Status status;
+  for (const auto& [attribute, type] : signature.types) {
+    tf().TF_KernelBuilder_TypeConstraint(builder, attribute.c_str(), static_cast<TF_DataType>(type),
+                                         status.get());
+    status.check();
+  }
+  for (const std::string& argument : signature.host_arguments) {
+    tf().TF_KernelBuilder_HostMemory(builder, argument.c_str());
+  }
+  tf().TF_RegisterKernelBuilder(signature.op.c_str(), builder, status.get());
+  status.check();
+}
+
+struct ExistingKernel {
+  std::string device;
+  std::map<std::string, std::vector<int64_t>> allowed_types;
+};
+
+std::vector<ExistingKernel> existing_kernels(const std::string& op) {
+  // Field numbers from kernel_def.proto.
+  enum Field : uint8_t { kKernel = 1, kName = 1, kAllowed = 2, kDevice = 2, kConstraint = 3 };
+  const Status status;
+  TF_Buffer* buffer = tf().TF_GetRegisteredKernelsForOp(op.c_str(), status.get());
+  status.check();
+  const std::string list = take_buffer(buffer);
+
+  std::vector<ExistingKernel> kernels;
+  for (protozero::pbf_reader reader = read_message(list); reader.next(kKernel);) {
+    protozero::pbf_reader def = reader.get_message();
+    ExistingKernel& kernel = kernels.emplace_back();
+    kernel.device = def.next(kDevice) ? def.get_string() : "";
+    while (def.next(kConstraint)) {
+      protozero::pbf_reader constraint = def.get_message();
+      const std::string name = constraint.next(kName) ? constraint.get_string() : "";
+      const Attribute allowed =
+          parse_attribute(constraint.next(kAllowed) ? read_bytes(constraint) : "");
+      if (const auto* types = std::get_if<std::vector<int64_t>>(&allowed)) {
+        kernel.allowed_types[name] = *types;
+      }
+    }
+  }
+  return kernels;
+}
+
+// A second "GPU" kernel would be an error, and TensorFlow's host kernels for int32 are quicker.
+bool makes_redundant(const ExistingKernel& kernel, const Types& types) {
+  bool for_int32 = false;
+  for (const auto& [attribute, allowed] : kernel.allowed_types) {
+    const auto type = types.find(attribute);
+    if (type == types.end() || std::ranges::find(allowed, type->second) == allowed.end()) {
+      return false;
+    }
+    for_int32 = for_int32 || (attribute == "T" && type->second == kInt32);
+  }
+  return kernel.device == "GPU" || (kernel.device == "DEFAULT" && for_int32);
+}
+
+std::vector<Types> type_combinations(const OpSpec& spec) {
+  std::vector<Types> combinations(1);
+  for (const TypeConstraint& constraint : spec.types) {
+    std::vector<Types> extended;
+    for (const Types& types : combinations) {
+      for (const DType dtype : constraint.allowed) {
+        extended.push_back(types);
+        extended.back()[constraint.attribute] = static_cast<int>(dtype);
+      }
+    }
+    combinations = std::move(extended);
+  }
+  return combinations;
+}
+
+std::vector<std::string> host_arguments(const OpDef& op, const OpSpec& spec, const Types& types) {
+  std::vector<std::string> names;
+  for (const std::vector<ArgumentDef>* arguments : {&op.inputs, &op.outputs}) {
+    for (const ArgumentDef& argument : *arguments) {
+      if (place_of(argument, spec, types) != Place::device) {
+        names.push_back(argument.name);
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void register_kernel(const KernelSignature& signature,
+                     void (*compute)(void*, TF_OpKernelContext*)) {
+  finish_registration(
+      signature, tf().TF_NewKernelBuilder(signature.op.c_str(), "GPU", nullptr, compute, nullptr));
+}
+
+void register_cluster_kernel(const KernelSignature& signature) {
+  finish_registration(signature,
+                      tf().TF_NewKernelBuilder(signature.op.c_str(), "GPU", create_runner,
+                                               compute_runner, delete_runner));
+}
+
+void register_registry_kernels() {
+  for (const auto& [name, spec] : op_registry().all()) {
+    const OpDef* op = find_op_def(name);
+    if (spec.cluster_only || op == nullptr) {
+      continue;
+    }
+    const std::vector<ExistingKernel> existing = existing_kernels(name);
+    for (const Types& types : type_combinations(spec)) {
+      const auto covers = [&](const ExistingKernel& kernel) {
+        return makes_redundant(kernel, types);
+      };
+      if (std::ranges::none_of(existing, covers)) {
+        register_cluster_kernel({name, types, host_arguments(*op, spec, types)});
+      }
+    }
+  }
+}
+
+bool kernels_are_registered() {
+  return !existing_kernels(kClusterOp).empty();
+}
+
+}  // namespace tfdml

@@ -1,0 +1,131 @@
+#include "plugin/op_def.h"
+
+#include <map>
+
+#include "ops/registry.h"
+#include "plugin/attr_value.h"
+#include "plugin/proto.h"
+#include "plugin/tf_api.h"
+
+namespace tfdml {
+namespace {
+
+// Field numbers from op_def.proto.
+enum OpField : uint8_t { kName = 1, kInput = 2, kOutput = 3, kAttribute = 4, kStateful = 17 };
+enum ArgumentField : uint8_t { kType = 3, kTypeName = 4, kCountName = 5, kTypeListName = 6 };
+constexpr uint32_t kDefaultValue = 3;
+constexpr uint32_t kListedOp = 1;
+
+using OpDefs = std::map<std::string, OpDef, std::less<>>;
+
+ArgumentDef parse_argument(protozero::pbf_reader reader) {
+  ArgumentDef argument;
+  while (reader.next()) {
+    switch (reader.tag()) {
+      case kName:
+        argument.name = reader.get_string();
+        break;
+      case kType:
+        argument.fixed_type = reader.get_enum();
+        break;
+      case kTypeName:
+        argument.type_attribute = reader.get_string();
+        break;
+      case kCountName:
+        argument.count_attribute = reader.get_string();
+        break;
+      case kTypeListName:
+        argument.type_list_attribute = reader.get_string();
+        break;
+      default:
+        reader.skip();
+    }
+  }
+  return argument;
+}
+
+void parse_default(protozero::pbf_reader reader, Attributes& defaults) {
+  const std::string name = reader.next(kName) ? reader.get_string() : "";
+  if (reader.next(kDefaultValue)) {
+    defaults[name] = parse_attribute(read_bytes(reader));
+  }
+}
+
+OpDef parse_op(protozero::pbf_reader reader) {
+  OpDef op;
+  while (reader.next()) {
+    switch (reader.tag()) {
+      case kInput:
+        op.inputs.push_back(parse_argument(reader.get_message()));
+        break;
+      case kOutput:
+        op.outputs.push_back(parse_argument(reader.get_message()));
+        break;
+      case kAttribute:
+        parse_default(reader.get_message(), op.defaults);
+        break;
+      case kStateful:
+        op.stateful = reader.get_bool();
+        break;
+      default:
+        reader.skip();
+    }
+  }
+  return op;
+}
+
+OpDefs load_op_defs() {
+  OpDefs ops;
+  const std::string list = take_buffer(tf().TF_GetAllOpList());
+  protozero::pbf_reader reader = read_message(list);
+  while (reader.next(kListedOp)) {
+    protozero::pbf_reader op = reader.get_message();
+    const std::string name = op.next(kName) ? op.get_string() : "";
+    if (op_registry().find(name) != nullptr) {
+      ops[name] = parse_op(op);
+    }
+  }
+  return ops;
+}
+
+}  // namespace
+
+const OpDef* find_op_def(std::string_view name) {
+  static const auto* const ops = new OpDefs(load_op_defs());
+  const auto found = ops->find(name);
+  return found == ops->end() ? nullptr : &found->second;
+}
+
+Attributes attributes_of(const NodeDef& node, const OpDef& op) {
+  Attributes attributes = op.defaults;
+  for (const auto& [name, value] : node.attributes) {
+    if (!name.starts_with('_')) {
+      attributes[name] = parse_attribute(value);
+    }
+  }
+  return attributes;
+}
+
+std::vector<Port> ports_of(const std::vector<ArgumentDef>& arguments,
+                           const Attributes& attributes) {
+  std::vector<Port> ports;
+  for (const ArgumentDef& argument : arguments) {
+    if (!argument.type_list_attribute.empty()) {
+      for (const int64_t type :
+           std::get<std::vector<int64_t>>(attributes.at(argument.type_list_attribute))) {
+        ports.push_back({&argument, static_cast<int>(type)});
+      }
+      continue;
+    }
+    const int type = argument.type_attribute.empty()
+                         ? argument.fixed_type
+                         : std::get<TypeAttribute>(attributes.at(argument.type_attribute)).number;
+    const int64_t count = argument.count_attribute.empty()
+                              ? 1
+                              : std::get<int64_t>(attributes.at(argument.count_attribute));
+    ports.insert(ports.end(), count, {&argument, type});
+  }
+  return ports;
+}
+
+}  // namespace tfdml

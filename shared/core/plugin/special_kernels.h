@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tfdml {
+
+// Kernels that no lowering can express: updates of variables whose types shaders lack, and
+// arithmetic on the tensor lists that the gradients of loops use.
+void register_special_kernels();
+
+}  // namespace tfdml

@@ -1,0 +1,60 @@
+#include "plugin/tf_api.h"
+
+#include <new>
+
+#include "base/platform.h"
+
+namespace tfdml {
+namespace {
+
+TensorFlowApi resolve() {
+  TensorFlowApi api;
+  const std::vector<SharedLibrary> libraries = loaded_tensorflow_libraries();
+  const auto find = [&](const char* name) -> void* {
+    for (const SharedLibrary& library : libraries) {
+      if (void* function = library.find(name)) {
+        return function;
+      }
+    }
+    api.missing.emplace_back(name);
+    return nullptr;
+  };
+#define TFDML_RESOLVE(name) api.name = reinterpret_cast<decltype(api.name)>(find(#name));
+  TFDML_TENSORFLOW_FUNCTIONS(TFDML_RESOLVE)
+#undef TFDML_RESOLVE
+  return api;
+}
+
+}  // namespace
+
+const TensorFlowApi& tf() {
+  static const auto* const api = new TensorFlowApi(resolve());
+  return *api;
+}
+
+void Status::check() const {
+  const TF_Code code = tf().TF_GetCode(get());
+  if (code != TF_OK) {
+    throw Error(static_cast<ErrorCode>(code), tf().TF_Message(get()));
+  }
+}
+
+std::string take_buffer(TF_Buffer* buffer) {
+  std::string bytes(static_cast<const char*>(buffer->data), buffer->length);
+  tf().TF_DeleteBuffer(buffer);
+  return bytes;
+}
+
+void set_status_from_exception(TF_Status* status) {
+  try {
+    throw;
+  } catch (const Error& error) {
+    tf().TF_SetStatus(status, static_cast<TF_Code>(error.code()), error.what());
+  } catch (const std::bad_alloc&) {
+    tf().TF_SetStatus(status, TF_RESOURCE_EXHAUSTED, "tfdml ran out of host memory");
+  } catch (const std::exception& error) {
+    tf().TF_SetStatus(status, TF_INTERNAL, cat("tfdml: ", error.what()).c_str());
+  }
+}
+
+}  // namespace tfdml

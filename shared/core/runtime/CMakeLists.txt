@@ -1,0 +1,1 @@
+tfdml_stage(runtime tfdml_device)

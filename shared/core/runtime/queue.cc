@@ -1,0 +1,130 @@
+#include "runtime/queue.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "base/arithmetic.h"
+#include "base/counters.h"
+#include "base/error.h"
+
+namespace tfdml {
+namespace {
+
+constexpr size_t kMaxPages = 24;
+constexpr size_t kMaxInFlight = 16;
+constexpr size_t kDispatchesPerSubmit = 64;
+constexpr double kCostPerSubmit = 64e6;
+
+// A page that the open list may use has no ticket yet.
+constexpr Ticket kStillOpen = UINT64_MAX;
+
+}  // namespace
+
+BufferOffset Queue::stage(size_t bytes) {
+  expect(bytes <= kMaxStagedBytes, "staging ", bytes, " bytes at once");
+  if (pages_.empty() || page_used_ + bytes > kMaxStagedBytes) {
+    turn_page();
+  }
+  pages_.back().last_use = kStillOpen;
+  const BufferOffset place{pages_.back().buffer.get(), page_used_};
+  page_used_ += round_up(bytes, kParameterAlignment);
+  return place;
+}
+
+void Queue::turn_page() {
+  const bool oldest_is_free = !pages_.empty() && pages_.front().last_use <= device_->completed();
+  if (oldest_is_free || pages_.size() == kMaxPages) {
+    if (pages_.front().last_use == kStillOpen) {
+      flush();
+    }
+    device_->wait(pages_.front().last_use);
+    pages_.push_back(std::move(pages_.front()));
+    pages_.pop_front();
+  } else {
+    const size_t bytes = kMaxStagedBytes + kParameterWindowBytes;
+    pages_.push_back({device_->create_buffer(BufferKind::upload, bytes)});
+  }
+  page_used_ = 0;
+}
+
+CommandList& Queue::open(bool barrier) {
+  if (open_.list) {
+    if (barrier) {
+      open_.list->barrier();
+    }
+    return *open_.list;
+  }
+  retire();
+  if (spare_lists_.empty()) {
+    spare_lists_.push_back(device_->create_command_list(0));
+  }
+  spare_lists_.back()->begin();
+  open_.list = std::move(spare_lists_.back());
+  spare_lists_.pop_back();
+  return *open_.list;
+}
+
+void Queue::upload(BufferOffset target, std::span<const std::byte> bytes) {
+  for (size_t done = 0; done < bytes.size(); done += kMaxStagedBytes) {
+    const size_t count = std::min(bytes.size() - done, kMaxStagedBytes);
+    const BufferOffset place = stage(count);
+    std::memcpy(place.buffer->mapped() + place.offset, &bytes[done], count);
+    open(/*barrier=*/done == 0).copy({target.buffer, target.offset + done}, place, count);
+  }
+}
+
+void Queue::retain(std::shared_ptr<const void> object) {
+  open_.retained.push_back(std::move(object));
+}
+
+void Queue::account(size_t dispatches, double cost) {
+  open_dispatches_ += dispatches;
+  open_cost_ += cost;
+  if (open_dispatches_ >= kDispatchesPerSubmit || open_cost_ >= kCostPerSubmit) {
+    flush();
+  }
+}
+
+Ticket Queue::flush() {
+  if (open_.list) {
+    CommandList& list = *open_.list;
+    list.end();
+    open_dispatches_ = 0;
+    open_cost_ = 0;
+    submit(list, std::exchange(open_, {}));
+  }
+  return last_ticket_;
+}
+
+Ticket Queue::submit_recorded(CommandList& list, std::shared_ptr<const void> owner) {
+  flush();
+  retire();
+  submit(list, {.retained = {std::move(owner)}});
+  return last_ticket_;
+}
+
+void Queue::submit(CommandList& list, Submission submission) {
+  last_ticket_ = device_->submit(list);
+  ++counters().submits;
+  submission.ticket = last_ticket_;
+  in_flight_.push_back(std::move(submission));
+  for (Page& page : pages_) {
+    page.last_use = std::min(page.last_use, last_ticket_);
+  }
+}
+
+void Queue::retire() {
+  if (in_flight_.size() >= kMaxInFlight) {
+    device_->wait(in_flight_.front().ticket);
+  }
+  const Ticket completed = device_->completed();
+  while (!in_flight_.empty() && in_flight_.front().ticket <= completed) {
+    if (in_flight_.front().list) {
+      spare_lists_.push_back(std::move(in_flight_.front().list));
+    }
+    in_flight_.pop_front();
+  }
+}
+
+}  // namespace tfdml
