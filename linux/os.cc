@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 // By full path: the folder is often missing from the linker's path, and some wheels ship link
 // stubs with the same names.
 SharedLibrary load_wsl_library(const char* name) {
-  return SharedLibrary(fs::path("/usr/lib/wsl/lib") / name);
+  return SharedLibrary(system_folder() / name);
 }
 
 // A custom kernel may have any name, and a WSL without GPU support has no /dev/dxg.
@@ -55,6 +55,21 @@ SharedLibrary load_vulkan() {
 
 fs::path dxc_file_name() {
   return "libdxcompiler.so";
+}
+
+fs::path directml_file_name() {
+  return "libdirectml.so";
+}
+
+fs::path system_folder() {
+  return "/usr/lib/wsl/lib";
+}
+
+directml::Host directml_host() {
+  if (load_dxcore().find("tfdml_simulated_wsl") != nullptr) {
+    return directml::Host::simulation;
+  }
+  return access("/dev/dxg", F_OK) == 0 ? directml::Host::windows : directml::Host::other;
 }
 
 int64_t process_id() {

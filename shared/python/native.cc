@@ -46,6 +46,18 @@ PYBIND11_MODULE(_native, module) {
       .def_readonly("software", &TfdmlAdapter::software)
       .def_readonly("integrated", &TfdmlAdapter::integrated);
 
+  py::class_<TfdmlDirectmlStatus>(module, "DirectmlStatus")
+      .def_readonly("mode", &TfdmlDirectmlStatus::mode)
+      .def_readonly("library", &TfdmlDirectmlStatus::library)
+      .def_readonly("version", &TfdmlDirectmlStatus::version)
+      .def_readonly("problem", &TfdmlDirectmlStatus::problem);
+
+  module.def("directml_status", [] {
+    TfdmlDirectmlStatus status{};
+    tfdml_directml_status(&status);
+    return status;
+  });
+  module.def("directml_trial", &tfdml_directml_trial, py::call_guard<py::gil_scoped_release>());
   module.def("api", &tfdml_api);
   module.def("api_problem", &tfdml_api_problem);
   module.def("shader_compiler_version", &tfdml_shader_compiler_version);

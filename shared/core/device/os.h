@@ -7,6 +7,7 @@
 
 #include "base/platform.h"
 #include "device/adapter.h"
+#include "device/directml/library.h"
 
 namespace tfdml::os {
 
@@ -18,6 +19,13 @@ SharedLibrary load_d3d12();
 SharedLibrary load_vulkan();
 
 std::filesystem::path dxc_file_name();
+std::filesystem::path directml_file_name();
+
+// Where the system keeps its DirectX libraries.
+std::filesystem::path system_folder();
+
+// Throws Error (unavailable) if DXCore cannot be loaded.
+directml::Host directml_host();
 
 int64_t process_id();
 

@@ -18,11 +18,24 @@ struct TfdmlAdapter {
   bool integrated;
 };
 
+struct TfdmlDirectmlStatus {
+  const char* mode;     // "auto", "on" or "off".
+  const char* library;  // Its path. Empty if none may be used.
+  const char* version;  // Empty without a library.
+  const char* problem;  // Why there is no library.
+};
+
 // "d3d12" or "vulkan".
 TFDML_EXPORT const char* tfdml_api();
 // Why no adapter could be listed. Empty if the API works.
 TFDML_EXPORT const char* tfdml_api_problem();
 TFDML_EXPORT const char* tfdml_shader_compiler_version();
+
+// Loads no DirectML library.
+TFDML_EXPORT void tfdml_directml_status(TfdmlDirectmlStatus* status);
+// Checks DirectML against the project's kernels on a visible GPU, in a child process, which takes
+// seconds. Returns why it failed, or an empty string. The text lasts until the thread's next call.
+TFDML_EXPORT const char* tfdml_directml_trial(int gpu_number);
 
 // Each of these describes item `index` of a list, and returns false past its end.
 TFDML_EXPORT bool tfdml_adapter(int index, TfdmlAdapter* adapter);
