@@ -222,8 +222,9 @@ class Fuser {
     }
   }
 
-  // Groups that go over the same memory in the same way do it in one pass.
+  // Groups that go over the same memory in the same way do it in one pass. So do scalars.
   void merge_siblings() {
+    constexpr NodeId kAnyScalar = -1;
     std::map<std::tuple<int64_t, int64_t, bool, NodeId>, NodeId> last_reader;
     for (const NodeId id : order_) {
       const Node& node = graph_[id];
@@ -231,15 +232,20 @@ class Fuser {
       if (!reduces && !roots_[leader(id)].anchors.empty()) {
         continue;
       }
-      const int64_t span = reduces ? graph_[node.operands[0]].size : node.size;
-      for (const auto& [read, same_index] : roots_[id].reads) {
-        if (graph_[read].size != span || !(same_index || reduces)) {
-          continue;
-        }
+      const auto join_reader_of = [&](NodeId read) {
         const auto [entry, is_new] =
             last_reader.try_emplace({roots_[id].level, node.size, reduces, read}, id);
         if (!is_new && !try_merge({leader(entry->second), leader(id)})) {
           entry->second = id;
+        }
+      };
+      if (!reduces && node.size == 1) {
+        join_reader_of(kAnyScalar);
+      }
+      const int64_t span = reduces ? graph_[node.operands[0]].size : node.size;
+      for (const auto& [read, same_index] : roots_[id].reads) {
+        if (graph_[read].size == span && (same_index || reduces)) {
+          join_reader_of(read);
         }
       }
     }

@@ -11,6 +11,8 @@ namespace {
 constexpr int kMaxInlinedWeight = 160;
 constexpr int kMaxRepeatedWeight = 24;
 constexpr int kMaxBroadcastWeight = 8;
+// Repeating work on so few elements, such as a seed, costs less than waiting for another dispatch.
+constexpr int64_t kFewElements = 8;
 
 // How a node's users would pay for computing it in place.
 struct Demand {
@@ -33,9 +35,9 @@ bool rereads_operands(const Node& node) {
 
 bool broadcasts(const Node& node, const Node& operand, size_t position) {
   if (node.is<View, Random>() || (node.is<Gather>() && position == 0)) {
-    return node.size > operand.size;
+    return node.size > std::max(operand.size, kFewElements);
   }
-  return node.is<Pad>() && position == 1;
+  return node.is<Pad>() && position == 1 && node.size > kFewElements;
 }
 
 bool reads_in_runs(const View& view) {
@@ -82,6 +84,10 @@ bool worth_storing(const Node& node, const Demand& demand, const Expense& expens
   }
   if (demand.broadcast && (expense.reads_memory || expense.weight > kMaxBroadcastWeight)) {
     return true;
+  }
+  // Scalars are stored for free, by the kernel that makes their operands.
+  if (node.size > 1 && node.size <= kFewElements) {
+    return false;
   }
   return demand.users > 1 && (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight);
 }

@@ -15,6 +15,7 @@ KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
 
 # The module of tfdml.adjustments, and the module whose import installs it.
 _ADJUSTMENTS = (
+    ("config", "tensorflow.python.eager.context"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),

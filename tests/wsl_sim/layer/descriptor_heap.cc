@@ -1,14 +1,11 @@
 #include "descriptor_heap.h"
 
-#include <cinttypes>
-#include <cstdio>
 #include <string>
 
 namespace wsl_sim {
 namespace {
 
-void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& view,
-                const Gpu& gpu) {
+void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& view) {
   if (view.ViewDimension != D3D12_UAV_DIMENSION_BUFFER ||
       view.Buffer.Flags != D3D12_BUFFER_UAV_FLAG_RAW) {
     not_simulated("views other than raw buffer views");
@@ -25,12 +22,6 @@ void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& vi
   require(offset % D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT == 0, "a raw view at offset ", offset,
           " is not aligned to 16 bytes");
   buffer->require_range(offset, bytes, "a view");
-  if (bytes > gpu.max_view_bytes) {
-    std::fprintf(stderr,
-                 "wsl-sim: warning: results may be wrong, because a view has %" PRIu64
-                 " bytes and vkd3d can count on %" PRIu64 " on this Vulkan device\n",
-                 bytes, gpu.max_view_bytes);
-  }
 }
 
 }  // namespace
@@ -58,7 +49,7 @@ DescriptorHeap::~DescriptorHeap() {
 void DescriptorHeap::write_view(D3D12_CPU_DESCRIPTOR_HANDLE handle,
                                 std::shared_ptr<const Buffer> buffer,
                                 const D3D12_UNORDERED_ACCESS_VIEW_DESC& view) {
-  check_view(buffer.get(), view, device_->gpu);
+  check_view(buffer.get(), view);
   const uint64_t index = index_at(handle.ptr - cpu_start().ptr);
   const std::lock_guard lock(mutex_);
   Descriptor& descriptor = written_[index];

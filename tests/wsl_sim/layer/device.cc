@@ -107,6 +107,10 @@ class Device : public ComObject<Device, ID3D12Device> {
                           const D3D12_RESOURCE_DESC* description, D3D12_RESOURCE_STATES state,
                           const D3D12_CLEAR_VALUE* clear_value, REFIID iid, void** result) {
     Resource::check_creation(heap->Type, *description, state);
+    // vkd3d could not reach all of it through one view.
+    if (heap->Type == D3D12_HEAP_TYPE_DEFAULT && description->Width > state_->gpu.max_view_bytes) {
+      return E_OUTOFMEMORY;
+    }
     Vkd3dObject<ID3D12Resource> resource;
     const HRESULT status =
         inner_.call(&ID3D12Device::CreateCommittedResource, heap, flags, description, state,
