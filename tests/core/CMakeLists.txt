@@ -1,11 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.cc")
 add_executable(tfdml_core_tests ${sources})
 
-foreach(stage ops planner kernels graph runtime device base)
-  if(TARGET tfdml_${stage})
-    target_link_libraries(tfdml_core_tests PRIVATE tfdml_${stage})
-  endif()
-endforeach()
+target_link_libraries(tfdml_core_tests PRIVATE tfdml_cluster)
 
 # The core looks for DXC in ../tfdml/lib, as in an installed package.
 set(library_folder "${CMAKE_CURRENT_BINARY_DIR}/../tfdml/lib")
