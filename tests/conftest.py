@@ -30,6 +30,8 @@ def pytest_configure(config):
     config.add_cleanup(shader_cache.cleanup)
     os.environ["TFDML_CACHE_DIR"] = shader_cache.name
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # The reference is TensorFlow's own CPU kernels. oneDNN's differ on NaN and in their errors.
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
     if not UNDER_WSL:
         os.environ["TFDML_ALLOW_SOFTWARE"] = "1"
 

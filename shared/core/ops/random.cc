@@ -9,9 +9,10 @@
 namespace tfdml {
 namespace {
 
-// The algorithms of tf.random.Algorithm that the CPU takes to mean Philox.
+// The members of tf.random.Algorithm. As on the CPU, the automatic choice is Philox.
 constexpr int64_t kPhilox = 1;
 constexpr int64_t kAutoSelect = 3;
+constexpr int64_t kThreeFry = 2;
 
 // The 128-bit blocks that a stateful op sets aside for each number that it draws.
 constexpr int64_t kBlocksPerNumber = 256;
@@ -53,6 +54,9 @@ Draw stateless_draw(Op& op) {
           "the counter must be a vector of at least 2 numbers, but has shape ", counter.shape());
   require_rank(op.input(3), "alg", 0);
   const int64_t algorithm = op.integer(3);
+  if (algorithm == kThreeFry) {
+    fail(ErrorCode::unimplemented, "the ThreeFry algorithm is not supported; use Philox");
+  }
   require(algorithm == kPhilox || algorithm == kAutoSelect, "algorithm ", algorithm,
           " is not supported");
   return {words(op.input(1)), words(run_of(counter, 0, 2)), shape_input(op, 0)};

@@ -1,0 +1,220 @@
+"""Gathers, scatters and diagonals."""
+
+import numpy as np
+import tensorflow as tf
+
+from op_table.schema import (
+    ALL,
+    BOOL,
+    FLOATS,
+    NUMBERS,
+    Accuracy,
+    Row,
+    always,
+    call,
+    data,
+    given,
+    special,
+    whole,
+)
+
+
+def index(limit, *shape, dtype="int32"):
+    return whole(0, limit, *shape, dtype=dtype)
+
+
+def outside(op, sample, reference):
+    """An index out of range reads zeros and writes nothing, where the CPU would raise."""
+    return Row(op, FLOATS, [sample], reference=reference, gradient=False, label="outside")
+
+
+STRAYS = given([-1, 2, 4, 2**32 + 1], "int64")
+STRAY_PAIRS = given([[0, 3], [1, 2], [-1, 0], [2**32, 1]], "int64")
+MASK = np.float32([0, 1, 0, 0])
+
+GATHERS = [
+    Row(
+        "GatherV2",
+        ALL,
+        [
+            call(data(5, 7), index(5, 2, 4), 0),
+            call(data(3, 5, 8), index(5, 9, dtype="int64"), -2),
+            call(data(3, 5), index(5), 1),
+            call(data(2, 5, 3), index(5, 2, 4), 1, batch_dims=1),
+            call(data(2, 3, 5, 2), index(5, 2, 4), 2, batch_dims=-1),
+            call(data(5, 2), index(5, 0), 0),
+        ],
+        [
+            call(data(5), index(5, 2), 1),
+            call(data(), index(1, 2), 0),
+            call(data(2, 5), index(5, 3, 4), 1, batch_dims=1),
+            call(data(2, 5, 3), index(2, 2, 5), 1, batch_dims=2),
+        ],
+    ),
+    outside("GatherV2", call(data(4), STRAYS, 0), lambda params, **_: params[2] * MASK),
+    Row(
+        "GatherNd",
+        ALL,
+        [
+            call(data(4, 5, 3), index(4, 6, 2)),
+            call(data(4, 5), index(4, 2, 3, 2, dtype="int64")),
+            call(data(4, 8), given([2], "int32")),
+            call(data(4, 2), given([[]] * 3, "int32")),
+            call(data(4, 2), index(4, 0, 1)),
+        ],
+        [call(data(4), index(4, 3, 2)), call(data(4), index(4)), call(data(0, 2), index(1, 3, 1))],
+    ),
+    outside("GatherNd", call(data(2, 3), STRAY_PAIRS), lambda params, **_: params[1, 2] * MASK),
+    Row(
+        "OneHot",
+        ALL,
+        [
+            call(whole(-1, 7, 9, dtype="int32"), 5, data(), data()),
+            call(index(4, 2, 3, dtype="uint8"), 300, data(), data(), axis=1),
+            call(STRAYS, 4, data(), data(), axis=0),
+            call(index(4), 0, data(), data()),
+        ],
+        [
+            call(index(4, 3), -1, data(), data()),
+            call(index(4, 3), 4, data(2), data()),
+            call(index(4, 3), 4, data(), data(), axis=2),
+        ],
+        gradient=False,
+    ),
+    Row(
+        "ReverseSequence",
+        ALL,
+        [
+            call(data(4, 5, 3), index(6, 4), 1),
+            call(data(5, 2, 4), index(6, 4, dtype="int64"), 0, batch_dim=2),
+        ],
+        [call(data(4, 5), index(3, 3), 1), *(call(data(4, 5), index(3, 4), d) for d in (0, 2, -1))],
+    ),
+    Row(
+        "DynamicStitch",
+        ALL,
+        [
+            call([[0, 3], np.int32([[1, 4], [2, 5]])], [data(2, 3), data(2, 2, 3)]),
+            call([np.int32([0, 1, 2]), np.int32(1)], [data(3), data()]),
+        ],
+        [call([[0, 1]], [data(3)]), call([[0], [1]], [data(1, 2), data(1, 3)])],
+    ),
+    Row(
+        "Where",
+        BOOL + NUMBERS,
+        [
+            call(whole(0, 2, 3, 4, 5)),
+            call(whole(0, 2, 5000)),
+            call(special(15)),
+            call(given([0, 0])),
+            call(data(0, 2)),
+        ],
+        gradient=False,
+        alone=True,
+    ),
+]
+
+
+def tensor_scatter(op, dtypes):
+    samples = [
+        call(data(4, 3), index(4, 9, 1), data(9, 3)),
+        call(data(3, 4, 5), index(3, 2, 4, 3, dtype="int64"), data(2, 4)),
+        call(data(4, 3), index(4, 0, 1), data(0, 3)),
+    ]
+    invalid = [
+        call(data(4, 3), index(4, 9, 1), data(9, 2)),
+        call(data(4, 3), index(4, 9, 1), data(8, 3)),
+        call(data(4), index(4, 9, 2), data(9)),
+    ]
+    return Row(op, dtypes, samples, invalid, Accuracy.SUMMED)
+
+
+def segments(op, dtypes=NUMBERS, extra=(), **options):
+    samples = [
+        call(data(9, 3), whole(-1, 4, 9, dtype="int32"), 5),
+        call(data(2, 5), index(3, 2, 5, dtype="int64"), np.int64(3)),
+        call(data(0, 3), index(3, 0), 2),
+        *extra,
+    ]
+    invalid = [call(data(9, 3), index(4, 8), 4), call(data(9), index(4, 9), -1)]
+    return Row(op, dtypes, samples, invalid, Accuracy.SUMMED, **options)
+
+
+# There is no atomic way to multiply these.
+NARROW = tuple(dtype for dtype in NUMBERS if not dtype.endswith("64"))
+
+SCATTERS = [
+    Row(
+        "ScatterNd",
+        NUMBERS + BOOL,
+        [
+            call(index(4, 9, 1), data(9, 3), [4, 3]),
+            call(index(3, 2, 4, 2, dtype="int64"), data(2, 4), np.int64([3, 5])),
+            call(index(4, 0, 1), data(0, 3), [4, 3]),
+        ],
+        [call(index(4, 9, 1), data(9, 3), shape) for shape in ([4, 2], [4], [-4, 3], [0, 3])],
+        Accuracy.SUMMED,
+    ),
+    outside(
+        "ScatterNd",
+        call(STRAY_PAIRS, data(4), np.int64([2, 3])),
+        lambda updates, **_: tf.scatter_nd([[1, 2]], updates[1:2], [2, 3]),
+    ),
+    tensor_scatter("TensorScatterUpdate", ALL),
+    *(tensor_scatter(f"TensorScatter{kind}", NUMBERS) for kind in ("Add", "Sub", "Min", "Max")),
+    segments("UnsortedSegmentSum", extra=[always(call(data(3000, 8), index(5, 3000), 5))]),
+    segments("UnsortedSegmentProd", NARROW),
+    segments("UnsortedSegmentMin"),
+    segments("UnsortedSegmentMax"),
+]
+
+ALIGNMENTS = ["RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"]
+
+DIAGONALS = [
+    Row(
+        "MatrixDiagPartV3",
+        ALL,
+        [
+            call(data(2, 4, 4), 0, data()),
+            call(data(3, 5), -1, data()),
+            call(data(5, 3), [1, 2], data()),
+            *(call(data(2, 3, 4), [-2, 3], data(), align=align) for align in ALIGNMENTS),
+        ],
+        [call(data(3), 0, data()), call(data(3, 3), 3, data()), call(data(3, 3), [1, 0], data())],
+        static_shapes=True,
+    ),
+    Row(
+        "MatrixDiagV3",
+        ALL,
+        [
+            call(data(2, 4), 0, -1, -1, data()),
+            call(data(3), 2, -1, -1, data()),
+            call(data(3), -1, 4, 6, data()),
+            *(call(data(2, 4, 3), [-1, 2], 3, -1, data(), align=align) for align in ALIGNMENTS),
+        ],
+        [
+            call(data(3), 0, 2, 2, data()),
+            call(data(3), 0, 4, 4, data()),
+            call(data(2, 3), [-1, 1], -1, -1, data()),
+        ],
+        static_shapes=True,
+    ),
+    Row(
+        "MatrixSetDiagV3",
+        ALL,
+        [
+            call(data(2, 3, 4), data(2, 3), 0),
+            *(call(data(4, 3), data(4, 3), [-2, 1], align=align) for align in ALIGNMENTS),
+        ],
+        [call(data(3, 4), data(4), 0), call(data(3, 4), data(1), 4)],
+        static_shapes=True,
+    ),
+    Row(
+        "MatrixBandPart",
+        ALL,
+        [call(data(2, 4, 5), *band) for band in [(-1, 0), (1, 2), (0, -1)]],
+        [call(data(4), 0, 0), call(data(4, 5), 5, 0), call(data(4, 5), [0], 0)],
+    ),
+]
+
+ROWS = GATHERS + SCATTERS + DIAGONALS
