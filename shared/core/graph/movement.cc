@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "graph/elementwise.h"
 #include "graph/layout.h"
+#include "graph/reduction.h"
 
 namespace tfdml {
 namespace {
@@ -47,6 +48,21 @@ Value concat_few(const std::vector<Value>& parts, int64_t axis) {
 
 Shape shape_of_rows(const Value& base, int64_t rows) {
   return {rows, lines_along(base.shape(), 0).inner};
+}
+
+// Atomics have 32 bits. The high words settle first, and then the low words of those that won.
+Value scatter_wide_extreme(const Value& base, const Value& indices, const Value& updates,
+                           Reducer reducer) {
+  const DType high_dtype = is_signed_integer(base.dtype()) ? DType::int32 : DType::uint32;
+  const auto high = [&](const Value& x) { return cast(x >> 32, high_dtype); };
+  const Value loser = splat(base.graph(), identity_of(reducer, DType::uint32), DType::uint32);
+  const auto low = [&](const Value& x, const Value& winner) {
+    return select(equal(high(x), winner), cast(x, DType::uint32), loser);
+  };
+  const Value highs = scatter(high(base), indices, high(updates), reducer);
+  const Value lows =
+      scatter(low(base, highs), indices, low(updates, gather(highs, indices, 0)), reducer);
+  return (cast(highs, base.dtype()) << 32) | cast(lows, base.dtype());
 }
 
 }  // namespace
@@ -196,7 +212,8 @@ Value scatter(const Value& base, const Value& indices, const Value& updates, Red
     return cast(scatter(cast(base, wide), indices, cast(updates, wide), reducer), dtype);
   }
   if (byte_width(dtype) == 8 && reducer != Reducer::sum) {
-    fail(ErrorCode::unimplemented, "the GPU can only add when it scatters 64-bit integers");
+    expect(reducer != Reducer::product, "a scatter cannot multiply 64-bit integers");
+    return scatter_wide_extreme(base, indices, updates, reducer);
   }
   Graph& graph = base.graph();
   const Shape rows = shape_of_rows(base, base.dim(0));
