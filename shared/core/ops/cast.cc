@@ -23,13 +23,7 @@ Value cast_op(Op& op) {
 }
 
 Value bitcast_op(Op& op) {
-  const Value x = op.input(0);
-  const DType target = op.type_attribute("type");
-  const int parts = byte_width(target) / byte_width(x.dtype());
-  require(parts <= 1 || (x.rank() > 0 && x.dim(-1) == parts), "a bitcast from ", name_of(x.dtype()),
-          " to ", name_of(target), " needs a last axis of ", parts, ", but the shape is ",
-          x.shape());
-  return bitcast(x, target);
+  return bitcast(op.input(0), op.type_attribute("type"));
 }
 
 }  // namespace

@@ -10,6 +10,13 @@ inline DTypes operator+(DTypes a, const DTypes& b) {
   return a;
 }
 
+inline DTypes operator-(DTypes a, const DTypes& b) {
+  for (const DType dtype : b) {
+    std::erase(a, dtype);
+  }
+  return a;
+}
+
 // The floats that arithmetic is registered for.
 inline DTypes floats() {
   return {DType::float32};
@@ -34,6 +41,11 @@ inline DTypes signed_integers() {
 
 inline DTypes integer_types() {
   return signed_integers() + DTypes{DType::uint8, DType::uint16, DType::uint32, DType::uint64};
+}
+
+// A scatter cannot multiply these, since atomics have 32 bits.
+inline DTypes wide_integers() {
+  return {DType::int64, DType::uint64};
 }
 
 inline DTypes signed_numbers() {

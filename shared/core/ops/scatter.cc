@@ -57,13 +57,13 @@ void register_scatter_ops(OpRegistry& ops) {
         .type("T", kind.computes ? numbers() : all_types());
   }
 
-  const auto add_segments = [&](const char* name, Reducer reducer) {
-    ops.add(name, unsorted_segments(reducer)).type("T", numbers()).host({"num_segments"});
+  const auto add_segments = [&](const char* name, Reducer reducer, const DTypes& types) {
+    ops.add(name, unsorted_segments(reducer)).type("T", types).host({"num_segments"});
   };
-  add_segments("UnsortedSegmentSum", Reducer::sum);
-  add_segments("UnsortedSegmentProd", Reducer::product);
-  add_segments("UnsortedSegmentMin", Reducer::min);
-  add_segments("UnsortedSegmentMax", Reducer::max);
+  add_segments("UnsortedSegmentSum", Reducer::sum, numbers());
+  add_segments("UnsortedSegmentProd", Reducer::product, numbers() - wide_integers());
+  add_segments("UnsortedSegmentMin", Reducer::min, numbers());
+  add_segments("UnsortedSegmentMax", Reducer::max, numbers());
 }
 
 }  // namespace tfdml

@@ -83,7 +83,7 @@ void register_variable_ops(OpRegistry& ops) {
     add_update(ops, "ResourceScatter" + kind.suffix, "dtype", types, of_rows(kind.update));
     add_update(ops, "ResourceScatterNd" + kind.suffix, "T", types, of_nd_slices(kind.update));
   }
-  add_update(ops, "ResourceScatterMul", "dtype", stored_numbers(),
+  add_update(ops, "ResourceScatterMul", "dtype", stored_numbers() - wide_integers(),
              of_rows(fold_rows(Reducer::product)));
   add_update(ops, "ResourceScatterDiv", "dtype", floats(), of_rows(divide_rows));
 }
