@@ -27,6 +27,21 @@ Place place_of(const ArgumentDef& argument, const OpSpec& spec, const Types& typ
   return evaluated || (type != types.end() && type->second == kInt32) ? Place::host : Place::device;
 }
 
+// When an eager op has a host output, TensorFlow takes all its int32 inputs for host memory, even
+// after copying them to the device. So every input that could be int32 must then stay on the host.
+Place place_of_input(const ArgumentDef& argument, const OpDef& op, const OpSpec& spec,
+                     const Types& types) {
+  const bool has_host_output = std::ranges::any_of(op.outputs, [&](const ArgumentDef& output) {
+    return place_of(output, spec, types) == Place::host;
+  });
+  const bool has_any_type =
+      !argument.type_attribute.empty() && !types.contains(argument.type_attribute);
+  if (has_host_output && (argument.fixed_type == kInt32 || has_any_type)) {
+    return Place::host;
+  }
+  return place_of(argument, spec, types);
+}
+
 Cluster cluster_of_one(const NodeDef& def) {
   const OpSpec& spec = *op_registry().find(def.op);
   const OpDef& op = *find_op_def(def.op);
@@ -40,7 +55,7 @@ Cluster cluster_of_one(const NodeDef& def) {
   Cluster cluster;
   for (const Port& port : ports_of(op.inputs, node.attributes)) {
     node.inputs.push_back({Source::kArgument, static_cast<int>(cluster.arguments.size())});
-    cluster.arguments.push_back(place_of(*port.argument, spec, types));
+    cluster.arguments.push_back(place_of_input(*port.argument, op, spec, types));
   }
   for (const Port& port : ports_of(op.outputs, node.attributes)) {
     const Source source{0, static_cast<int>(cluster.outputs.size())};
@@ -175,11 +190,14 @@ std::vector<Types> type_combinations(const OpSpec& spec) {
 
 std::vector<std::string> host_arguments(const OpDef& op, const OpSpec& spec, const Types& types) {
   std::vector<std::string> names;
-  for (const std::vector<ArgumentDef>* arguments : {&op.inputs, &op.outputs}) {
-    for (const ArgumentDef& argument : *arguments) {
-      if (place_of(argument, spec, types) != Place::device) {
-        names.push_back(argument.name);
-      }
+  for (const ArgumentDef& input : op.inputs) {
+    if (place_of_input(input, op, spec, types) != Place::device) {
+      names.push_back(input.name);
+    }
+  }
+  for (const ArgumentDef& output : op.outputs) {
+    if (place_of(output, spec, types) != Place::device) {
+      names.push_back(output.name);
     }
   }
   return names;
@@ -210,7 +228,9 @@ void register_registry_kernels() {
       const auto covers = [&](const ExistingKernel& kernel) {
         return makes_redundant(kernel, types);
       };
-      if (std::ranges::none_of(existing, covers)) {
+      // TensorFlow's int32 kernels for these two break the rule of place_of_input().
+      const bool must_replace = name == "ZerosLike" || name == "OnesLike";
+      if (must_replace || std::ranges::none_of(existing, covers)) {
         register_cluster_kernel({name, types, host_arguments(*op, spec, types)});
       }
     }
