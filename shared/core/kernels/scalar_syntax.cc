@@ -67,6 +67,12 @@ std::string hlsl_cast(const std::string& value, DType from, DType to) {
   if (to == DType::boolean) {
     return cat("uint(!is_equal(", value, ", ", hlsl_type(from), "(0)))");
   }
+  if (is_float(to) && byte_width(from) == 8) {
+    return hlsl_narrowed(cat("wide_to_float(", value, ")"), to);
+  }
+  if (is_float(from) && byte_width(to) == 8) {
+    return cat(hlsl_type(to), "(float_to_wide(", value, "))");
+  }
   // A negative float has no unsigned value of its own, so it wraps as it does on the CPU.
   const bool wraps = is_float(from) && is_unsigned_integer(to) && byte_width(to) < 4;
   return hlsl_narrowed(cat(hlsl_type(to), "(", wraps ? cat("int(", value, ")") : value, ")"), to);

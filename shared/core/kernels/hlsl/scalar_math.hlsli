@@ -56,6 +56,26 @@ float quotient(float a, float b) {
   return is_finite(refined) && estimate != 0 ? refined : estimate;
 }
 
+// DXC 1.6 converts between floats and 64-bit integers through 32 bits when it writes SPIR-V.
+float wide_to_float(uint64_t x) {
+  uint high = uint(x >> 32);
+  uint shift = high == 0 ? 0 : firstbithigh(high) + 1;
+  uint64_t top = x >> shift;
+  // The lowest bit stands for all that was shifted out, so that ties round correctly.
+  return float(uint(top) | ((top << shift) != x ? 1u : 0u)) * asfloat((127 + shift) << 23);
+}
+
+float wide_to_float(int64_t x) {
+  float size = wide_to_float(uint64_t(absolute(x)));
+  return x < int64_t(0) ? -size : size;
+}
+
+uint64_t float_to_wide(float x) {
+  uint high = uint(absolute(x) * (1 / 4294967296.0));
+  uint64_t size = join_words(uint(absolute(x) - float(high) * 4294967296.0), high);
+  return x < 0 ? negated(size) : size;
+}
+
 float round_to_even(float x) {
   precise float shifted = absolute(x) + 8388608.0;
   precise float rounded = shifted - 8388608.0;
@@ -177,7 +197,7 @@ float shifted_sine(float x, uint quarter_turns) {
                       (uint64_t(kTwoOverPi[word + 2]) >> (32 - shift));
     uint64_t turns = window * uint64_t(significand_of(x));
     quarter_turns += (uint(turns >> 61) + 1) / 2;
-    angle = float(int64_t(turns << 2)) * (1.57079633 / 18446744073709551616.0);
+    angle = wide_to_float(int64_t(turns << 2)) * (1.57079633 / 18446744073709551616.0);
   }
   float z = angle * angle;
   float odd = angle - angle * z * (1 / 6.0 - z * (1 / 120.0 - z * (1 / 5040.0 - z / 362880.0)));
