@@ -3,14 +3,19 @@
 import collections
 import random
 
+import numpy as np
 import pytest
 import tensorflow as tf
 
 from op_table import ROWS
 from op_table.runner import CPU, GPU, Case, Eager, Traced, assert_same
-from op_table.schema import DTYPE, Accuracy
+from op_table.schema import ALL, DTYPE, Accuracy, special
 from support.gpu import counted, strict_placement
 from tfdml.core import registered_ops
+
+
+# Const and NoOp have no operands to sample, and are tested below. test_recurrent.py has the others.
+WITHOUT_ROWS = {"Const", "NoOp", "CudnnRNNV3", "CudnnRNNBackpropV3"}
 
 
 @pytest.fixture(autouse=True)
@@ -110,7 +115,25 @@ def test_errors(row, sample, on_gpu):
         assert tf.add([1.0, 2.0], [3.0, 4.0]).numpy().tolist() == [4.0, 6.0]
 
 
-def tested_dtypes(row, attribute):
+@pytest.mark.parametrize("dtype", ALL)
+def test_constants_and_no_ops_join_a_cluster(dtype, on_gpu):
+    varied = special(5).draw(None, dtype)
+    repeated = np.full(5, varied[1])
+    mask = np.array([True, False, True, True, False])
+
+    @tf.function(autograph=False)
+    def choose(mask):
+        inverse = ~mask
+        with tf.control_dependencies([tf.group(inverse)]):
+            return tf.where(inverse, tf.constant(repeated), tf.constant(varied))
+
+    with on_gpu() as work:
+        result = choose(tf.constant(mask)).numpy()
+    assert work["clusters_run"] == 1
+    assert_same([result], [np.where(mask, varied, repeated)], Accuracy.EXACT, dtype)
+
+
+def covered_dtypes(row, attribute):
     """A sample may name a type attribute, as Cast does its target. Others follow the row."""
     named = {sample.attributes.get(attribute, DTYPE) for sample in row.samples}
     return (named - {DTYPE}) | (set(row.dtypes) if DTYPE in named else set())
@@ -120,7 +143,7 @@ def test_every_registered_op_and_dtype_has_a_row():
     rows = collections.defaultdict(list)
     for row in ROWS:
         rows[row.op].append(row)
-    registered = registered_ops()
+    registered = [(op, types) for op, types in registered_ops() if op not in WITHOUT_ROWS]
     assert {op for op, _ in registered} == set(rows)
 
     missing = [
@@ -128,6 +151,6 @@ def test_every_registered_op_and_dtype_has_a_row():
         for op, types in registered
         for attribute, dtypes in types.items()
         for dtype in dtypes
-        if not any(dtype in tested_dtypes(row, attribute) for row in rows[op])
+        if not any(dtype in covered_dtypes(row, attribute) for row in rows[op])
     ]
     assert not missing

@@ -137,7 +137,7 @@ class Row:
     # Computes the expected result on the CPU, where its own kernel cannot.
     reference: Callable | None = None
     builtin: bool = False  # Eagerly, a kernel of TensorFlow's runs.
-    alone: bool = False  # It never joins a cluster.
+    alone: bool = False  # It runs outside the cluster of its neighbours.
     stateful: bool = False  # Each kernel has its own stream of results.
     static_shapes: bool = False  # TensorFlow cannot trace it, or its gradient, without them.
     label: str = ""

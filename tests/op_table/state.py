@@ -48,7 +48,7 @@ def scatter_nd(op, dtypes):
     samples = [
         call(var(4, 3), index(4, 6, 1), data(6, 3)),
         call(var(3, 4), index(3, 5, 2, dtype="int64"), data(5)),
-        call(var(4, 3), index(4, 2), data(2, 3)),
+        call(var(4, 3), index(4, 1), data(1, 3)),
     ]
     invalid = [call(var(4, 3), index(4, 6, 1), data(6, 2)), call(var(4), index(4, 6, 2), data(6))]
     return Row(op, dtypes, samples, invalid, Accuracy.SUMMED)
@@ -63,7 +63,8 @@ VARIABLES = [
         [call(var(3, 7), dtype=DTYPE), call(var(), dtype=DTYPE)],
         builtin=True,
     ),
-    Row("AssignVariableOp", STORED, WHOLE, [WRONG_TYPE], builtin=True),
+    # An assignment joins a cluster only after a read has shown that the variable exists.
+    Row("AssignVariableOp", STORED, WHOLE, [WRONG_TYPE], builtin=True, alone=True),
     *(
         Row(op, COUNTED, WHOLE, [call(var(3, 7), data(7))])
         for op in ("AssignAddVariableOp", "AssignSubVariableOp")

@@ -11,16 +11,9 @@ Value was_rounded_up(In remainder, In divisor) {
   return not_equal(remainder, 0) & not_equal(remainder < 0, divisor < 0);
 }
 
-// A GPU's division may fall just short of a whole quotient, which rounding down would magnify.
-Value quotient_exact_if_whole(In x, In y) {
-  const Value quotient = x / y;
-  const Value whole = rint(quotient);
-  return select(equal(whole * y, x), whole, quotient);
-}
-
 Value floor_divide(In x, In y) {
   if (is_float(x.dtype())) {
-    return floor(quotient_exact_if_whole(x, y));
+    return floor(x / y);
   }
   return x / y - cast(was_rounded_up(x % y, y), x.dtype());
 }
@@ -38,7 +31,7 @@ Value truncate_divide(In x, In y) {
   if (!is_float(x.dtype())) {
     return x / y;
   }
-  const Value quotient = quotient_exact_if_whole(x, y);
+  const Value quotient = x / y;
   return select(quotient < 0, ceiling(quotient), floor(quotient));
 }
 
