@@ -9,16 +9,23 @@
 namespace tfdml {
 namespace {
 
+// TensorFlow keeps int32 variables on the CPU.
+DTypes in_variables(const DTypes& types) {
+  return types - DTypes{DType::int32};
+}
+
 // Gives the new value of a variable from its old one.
 using Update = std::function<Value(Op& op, const Value& old)>;
 
 OpSpec& add_update(OpRegistry& ops, const std::string& name, const std::string& type_attribute,
-                   DTypes types, const Update& update) {
+                   const DTypes& types, const Update& update) {
   const auto lower = [=](Op& op) {
     op.assign(0, update(op, variable_input(op, 0, type_attribute)));
     return Outputs();
   };
-  return ops.add(name, lower).type(type_attribute, std::move(types)).with(&OpSpec::writes_variable);
+  return ops.add(name, lower)
+      .type(type_attribute, in_variables(types))
+      .with(&OpSpec::writes_variable);
 }
 
 Value operand(Op& op, const Value& old) {
@@ -65,10 +72,11 @@ Value divide_rows(const Value& base, const Value& indices, const Value& updates)
 }  // namespace
 
 void register_variable_ops(OpRegistry& ops) {
-  ops.add("ReadVariableOp", read).type("dtype", all_types()).with(&OpSpec::cluster_only);
-  ops.add("ResourceGather", gather_rows).type("dtype", all_types());
+  const DTypes readable = in_variables(all_types());
+  ops.add("ReadVariableOp", read).type("dtype", readable).with(&OpSpec::cluster_only);
+  ops.add("ResourceGather", gather_rows).type("dtype", readable);
   ops.add("ResourceGatherNd", [](Op& op) { return gather_nd(read(op), op.input(1)); })
-      .type("dtype", all_types());
+      .type("dtype", readable);
 
   add_update(ops, "AssignVariableOp", "dtype", all_types(), operand).with(&OpSpec::cluster_only);
   add_update(ops, "AssignAddVariableOp", "dtype", stored_numbers(),
