@@ -21,6 +21,9 @@ std::vector<std::string> flags_for(Api api) {
     flags.insert(flags.end(), {"-DVULKAN=1", "-spirv", "-fspv-target-env=vulkan1.1"});
   } else {
     flags.insert(flags.end(), {"-DVULKAN=0", "-Wno-ignored-attributes"});
+    // This pass can merge constant-buffer loads in a phi of structs, which vkd3d refuses. Drivers
+    // run the same optimisation themselves.
+    flags.insert(flags.end(), {"-opt-disable", "gvn"});
   }
   return flags;
 }
