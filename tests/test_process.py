@@ -1,6 +1,5 @@
 """Loading and unloading the plugin. run_python asserts exit status 0."""
 
-import importlib.metadata
 import signal
 import subprocess
 import sys
@@ -34,7 +33,8 @@ def test_tensorflow_lists_the_adapter_by_name(gpu):
 
 @pytest.mark.once
 def test_package_describes_the_core():
-    assert tfdml.__version__ == importlib.metadata.version("tensorflow-directml-wsl")
+    project = Path(__file__).parent.parent / "pyproject.toml"
+    assert f'version = "{tfdml.__version__}"' in project.read_text().splitlines()
     assert tfdml.stats().keys() == {
         *("dispatches", "submits", "shader_compiles", "clusters_run", "plans_built", "replays")
     }
