@@ -69,7 +69,6 @@ class GivenOutput final : public CallMemory {
 };
 
 void add_elements(TF_OpKernelContext* context, TF_Tensor* a, TF_Tensor* b, TF_Tensor* sum) {
-  const std::array owned = {Tensor(a), Tensor(b), Tensor(sum)};
   KernelContext::run(context, [&](KernelContext& call) {
     if (!dtype_from_tensorflow(tf().TF_TensorType(a))) {
       add_on_host(call.gpu(), sum, a, b, 1);
@@ -85,7 +84,6 @@ void add_elements(TF_OpKernelContext* context, TF_Tensor* a, TF_Tensor* b, TF_Te
 }
 
 void zero_element(TF_OpKernelContext* context, TF_Tensor* like, TF_Tensor* zeros) {
-  const std::array owned = {Tensor(like), Tensor(zeros)};
   KernelContext::run(context, [&](KernelContext& /*call*/) {
     fill_bytes(address_of(zeros), 0, tf().TF_TensorByteSize(zeros));
   });
