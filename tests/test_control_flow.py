@@ -104,8 +104,8 @@ def test_python_function_in_the_middle_of_a_graph(gpu_work):
 
     @tf.function
     def step(x):
-        v.assign_add(x * 2)
-        seen = tf.py_function(lambda: v.numpy() * 10, [], tf.float32)
+        with tf.control_dependencies([v.assign_add(x * 2)]):
+            seen = tf.py_function(lambda: v.numpy() * 10, [], tf.float32)
         v.assign_add(seen)
 
     with gpu_work():

@@ -26,19 +26,25 @@ def any_shape_layer():
     return tf.function(layer, input_signature=[matrix, matrix])
 
 
-def test_replay_follows_inputs_and_outputs_that_move(on_gpu):
-    function = any_shape_layer()
-    arrays = [(integers(9, 5), integers(5, 7)) for _ in range(20)]
+def test_replay_follows_inputs_and_outputs_that_move(gpu_work):
+    def many_layers(x, w):  # A plan of few dispatches is recorded anew instead.
+        for _ in range(12):
+            x = tf.sign(x @ w)
+        return x
+
+    function = tf.function(many_layers)
+    arrays = [(integers(9, 5), integers(5, 5)) for _ in range(20)]
     with tf.device("/GPU:0"):
         inputs = [(tf.identity(x), tf.identity(w)) for x, w in arrays]
         for _ in range(2):
             function(*inputs[0])
 
     # All tensors stay alive, so none shares an address, and none is read until all are queued.
-    with on_gpu() as work:
+    with gpu_work() as work, tf.device("/GPU:0"):
         outputs = [function(*pair) for pair in inputs]
     for output, pair in zip(outputs, arrays):
-        np.testing.assert_array_equal(output, expected_layer(*pair))
+        with tf.device("/CPU:0"):
+            np.testing.assert_array_equal(output, many_layers(*map(tf.constant, pair)))
     assert work["replays"] == work["clusters_run"] == len(inputs)
     assert work["plans_built"] == work["shader_compiles"] == 0
 

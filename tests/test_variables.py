@@ -1,6 +1,7 @@
 """Variables behave as TensorFlow defines, eagerly and inside clusters."""
 
 import concurrent.futures
+import contextlib
 
 import numpy as np
 import pytest
@@ -243,7 +244,9 @@ def test_assign_add_and_sub_in_every_dtype(mode, dtype, gpu_work):
         v.assign_add(second)
         v.assign_sub(third)
 
-    with gpu_work(dispatches=dtype == tf.float32):
+    # The plugin adds these on the host, as shaders have no such arithmetic.
+    on_host = dtype == tf.float64 or dtype.is_complex
+    with contextlib.nullcontext() if on_host else gpu_work():
         update(*map(tf.constant, (first, second, third)))
     assert v.numpy().tolist() == (first + second - third).tolist()
 

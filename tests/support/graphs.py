@@ -5,10 +5,11 @@ import contextlib
 import tensorflow as tf
 from tensorflow.python.eager import context
 
-# These hand a tensor on and compute nothing.
+# These hand a tensor on or look at its shape, and compute nothing from its values.
 PLUMBING = {
-    *("_Arg", "_Retval", "_Send", "_Recv", "_HostSend", "_HostRecv"),
-    *("Const", "Identity", "IdentityN", "NoOp"),
+    *("_Arg", "_DeviceArg", "_Retval", "_DeviceRetval"),
+    *("_Send", "_Recv", "_HostSend", "_HostRecv"),
+    *("Const", "Identity", "IdentityN", "NoOp", "Shape", "ShapeN"),
     *("Enter", "Exit", "Merge", "NextIteration", "Switch"),
     *("IteratorGetNextAsOptional", "OptionalFromValue", "OptionalGetValue"),
 }
@@ -22,8 +23,9 @@ def executed_nodes():
     try:
         yield nodes
         for function in context.export_run_metadata().function_graphs:
-            for partition in function.partition_graphs:
-                nodes.extend(partition.node)
+            # TensorFlow wraps each eager op, tf.data's among them, in a function of its own.
+            if sum(node.op not in PLUMBING for node in function.pre_optimization_graph.node) > 1:
+                nodes.extend(node for graph in function.partition_graphs for node in graph.node)
     finally:
         context.disable_run_metadata()
 
