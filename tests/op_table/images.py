@@ -87,7 +87,6 @@ DEPTHWISE = [
     conv((2, 5, 5, 4), (3, 2, 4, 1), **EXPLICIT),
     conv((2, 5, 5, 1), (3, 3, 1, 4)),
     conv((4, 40, 40, 36), (5, 5, 36, 1)),
-    conv((0, 5, 5, 2), (3, 3, 2, 1)),
 ]
 
 
@@ -129,6 +128,12 @@ CONVOLUTION_ROWS = [
         gradient=False,
     ),
     summed("DepthwiseConv2dNative", DEPTHWISE, BAD_CONVOLUTIONS),
+    summed(
+        "DepthwiseConv2dNative",
+        [conv((0, 5, 5, 2), (3, 3, 2, 1))],
+        gradient=False,  # The CPU leaves the filter's gradient unset.
+        label="empty",
+    ),
     summed(
         "DepthwiseConv2dNative",
         [conv((2, 9, 8, 4), (3, 2, 4, 2), (2, 1), dilations=[1, 2, 3, 1])],

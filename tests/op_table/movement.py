@@ -6,6 +6,7 @@ import tensorflow as tf
 from op_table import references
 from op_table.schema import (
     ALL,
+    ALL_BUT_INT32,
     FLOATS,
     INDICES,
     NUMBERS,
@@ -44,7 +45,7 @@ SHAPE_PAIRS = [
 BUILTIN = [
     builtin("Identity", TENSORS, gradient=True),
     builtin("StopGradient", TENSORS),
-    builtin("PreventGradient", TENSORS),
+    builtin("PreventGradient", TENSORS, dtypes=ALL_BUT_INT32),
     builtin("IdentityN", [call([data(3, 7), data(2, dtype="int64")])]),
     builtin(
         "Reshape",

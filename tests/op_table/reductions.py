@@ -109,8 +109,7 @@ ROWS = [
     reduction("Mean", INTEGERS, label="integers"),
     reduction("Max", NUMBERS, extra=EDGES),
     reduction("Min", NUMBERS, extra=EDGES),
-    # TensorFlow's gradient of Prod pins work to the CPU and uses ListDiff.
-    reduction("Prod", FLOATS, near_one, EDGES, gradient=False),
+    reduction("Prod", FLOATS, near_one, EDGES),
     reduction("Prod", INTEGERS, label="integers"),
     reduction("All", BOOL, lambda *shape: whole(0, 6, *shape)),
     reduction("Any", BOOL, lambda *shape: whole(0, 2, *shape)),

@@ -17,6 +17,7 @@ SIGNED = (*INDICES, "int16", "int8")
 INTEGERS = (*SIGNED, "uint8", "uint16", "uint32", "uint64")
 NUMBERS = FLOATS + INTEGERS
 ALL = NUMBERS + HALVES + BOOL
+ALL_BUT_INT32 = tuple(dtype for dtype in ALL if dtype != "int32")
 
 # As an attribute, this stands for the dtype under test.
 DTYPE = object()

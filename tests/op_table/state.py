@@ -5,7 +5,7 @@ import numpy as np
 from op_table.indexing import index
 from op_table.movement import OPEN, region
 from op_table.schema import (
-    ALL,
+    ALL_BUT_INT32,
     DTYPE,
     FLOATS,
     INDICES,
@@ -21,7 +21,7 @@ from op_table.schema import (
 )
 
 # TensorFlow keeps int32 variables on the CPU.
-STORED = tuple(dtype for dtype in ALL if dtype != "int32")
+STORED = ALL_BUT_INT32
 COUNTED = tuple(dtype for dtype in STORED if dtype != "bool")
 NARROW = tuple(dtype for dtype in COUNTED if not dtype.endswith("64"))
 

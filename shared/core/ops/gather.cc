@@ -57,25 +57,26 @@ Value reverse_sequence(Op& op) {
   return gather(reshape(x, joined({{count}, dims_from(x.shape(), rank)})), row, 0);
 }
 
-// The indices decide the shape, so they are on the host, and the scatter turns into a gather.
+// The largest index decides the shape, so the indices are on the host.
 Value dynamic_stitch(Op& op) {
   const int count = op.input_count() / 2;
   require_rank_at_least(op.input(count), "data", op.input(0).rank());
   const Shape row = dims_from(op.input(count).shape(), op.input(0).rank());
   std::vector<Value> parts;
-  std::vector<int64_t> sources;
-  int64_t source = 0;
+  std::vector<Value> targets;
+  int64_t rows = 0;
   for (int part = 0; part < count; ++part) {
     const Value indices = op.input(part);
     require_shape(op.input(count + part), "data", joined({indices.shape(), row}));
     parts.push_back(reshape(op.input(count + part), joined({{indices.size()}, row})));
+    targets.push_back(flatten(indices));
     for (const int64_t index : op.integers(part)) {
       require(index >= 0, "index ", index, " is negative");
-      sources.resize(std::max(std::ssize(sources), index + 1), -1);
-      sources[index] = source++;
+      rows = std::max(rows, index + 1);
     }
   }
-  return gather(concat(parts, 0), integers(op.graph(), sources, DType::int32), 0);
+  const Value zeros = full(op.graph(), 0, parts.front().dtype(), joined({{rows}, row}));
+  return scatter_assign(zeros, concat(targets, 0), concat(parts, 0));
 }
 
 Value where(Op& op) {

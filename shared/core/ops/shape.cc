@@ -145,9 +145,10 @@ void register_shape_ops(OpRegistry& ops) {
   };
   add("NoOp", identity);
   add("IdentityN", identity);
-  for (const char* name : {"Identity", "StopGradient", "PreventGradient"}) {
-    add(name, identity).type("T", all_types());
-  }
+  add("Identity", identity).type("T", all_types());
+  add("StopGradient", identity).type("T", all_types());
+  // TensorFlow places this on the CPU for int32.
+  add("PreventGradient", identity).type("T", all_types() - DTypes{DType::int32});
   add("Reshape", reshape_op).type("T", all_types()).host({"shape"});
   add("ExpandDims", expand_dims_op).type("T", all_types()).host({"dim"});
   add("Squeeze", squeeze).type("T", all_types());
