@@ -13,7 +13,6 @@ from op_table.schema import ALL, DTYPE, Accuracy, special
 from support.gpu import counted, strict_placement
 from tfdml.core import registered_ops
 
-
 # Const and NoOp have no operands to sample, and are tested below. test_recurrent.py has the others.
 WITHOUT_ROWS = {"Const", "NoOp", "CudnnRNNV3", "CudnnRNNBackpropV3"}
 
