@@ -61,6 +61,10 @@ fs::path directml_file_name() {
   return "libdirectml.so";
 }
 
+fs::path program_file_name(const char* name) {
+  return name;
+}
+
 fs::path system_folder() {
   return "/usr/lib/wsl/lib";
 }

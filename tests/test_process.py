@@ -36,7 +36,8 @@ def test_package_describes_the_core():
     project = Path(__file__).parent.parent / "pyproject.toml"
     assert f'version = "{tfdml.__version__}"' in project.read_text().splitlines()
     assert tfdml.stats().keys() == {
-        *("dispatches", "submits", "shader_compiles", "clusters_run", "plans_built", "replays")
+        *("dispatches", "submits", "shader_compiles", "clusters_run", "plans_built", "replays"),
+        "directml_dispatches",
     }
     assert any(name == "MatMul" and "float32" in types["T"] for name, types in registered_ops())
 

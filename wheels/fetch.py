@@ -12,6 +12,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import directml_header
 import package_index
 import pins
 from build_cache import cached, say
@@ -117,11 +118,13 @@ def fetch_dxc(prefix: str) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("input", choices=["dxc", "tensorflow-headers"])
+    parser.add_argument("input", choices=["directml-header", "dxc", "tensorflow-headers"])
     parser.add_argument("--prefix", default="", help="an unpacked DXC release to use")
     arguments = parser.parse_args()
     if arguments.input == "dxc":
         print(fetch_dxc(arguments.prefix))
+    elif arguments.input == "directml-header":
+        print(directml_header.header_folder())
     else:
         identity = (pins.TENSORFLOW, TENSORFLOW_C_HEADERS)
         print(cached("tensorflow-headers", identity, fill_tensorflow_headers))

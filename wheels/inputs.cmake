@@ -28,6 +28,10 @@ set(TFDML_DXC_PREFIX "$ENV{TFDML_DXC_PREFIX}" CACHE PATH "An unpacked DXC releas
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS wheels/pins.py wheels/fetch.py)
 
 tfdml_fetch(TFDML_TENSORFLOW_INCLUDE tensorflow-headers)
+find_path(TFDML_DIRECTML_INCLUDE DirectML.h PATH_SUFFIXES directx)
+if(NOT TFDML_DIRECTML_INCLUDE)
+  tfdml_fetch(TFDML_DIRECTML_INCLUDE directml-header)
+endif()
 tfdml_fetch(TFDML_DXC_DIR dxc "--prefix=${TFDML_DXC_PREFIX}")
 file(STRINGS "${TFDML_DXC_DIR}/ORIGIN" dxc_origin)
 message(STATUS "DXC is ${dxc_origin}")

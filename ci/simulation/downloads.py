@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import platform
 import re
 import shutil
 from pathlib import Path
 
+from apt_mirror import AptError, PrivateApt
 from build_cache import cached, say
 from simulation.commands import run
 
@@ -17,46 +17,14 @@ LIBRARIES = "usr/lib/x86_64-linux-gnu"
 LAVAPIPE = "libvulkan_lvp.so"
 
 
-def development_source() -> str:
-    """An apt source for the development suite, on the mirror that this machine already uses."""
-    release = platform.freedesktop_os_release()
-    system, codename = release["ID"], release.get("VERSION_CODENAME")
-    if system not in DEVELOPMENT_SUITES:
-        raise SystemExit("wsl-sim: set-up needs Debian or Ubuntu. See --export for other systems.")
-    targets = run(
-        "apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"
-    )
-    mirrors = dict(line.split(" ", 1) for line in reversed(targets.splitlines()))
-    # Other vendors' sources often have the release's name, but not its updates suite.
-    mirror = mirrors.get(f"{codename}-updates") or mirrors.get(f"{codename}")
-    if mirror is None:
-        raise SystemExit(f"wsl-sim: apt has no source for {codename}.")
-    keyring = f"/usr/share/keyrings/{system}-archive-keyring.gpg"
-    return f"deb [arch=amd64 signed-by={keyring}] {mirror} {DEVELOPMENT_SUITES[system]}\n"
-
-
 def download_packages(scratch: Path) -> list[Path]:
-    """PACKAGES and all that they depend on, through an apt with a state of its own."""
-    (scratch / "lists/partial").mkdir(parents=True)
-    (scratch / "sources.list").write_text(development_source())
-    (scratch / "status").touch()
-    # The system's hooks would act on the system's own state.
-    (scratch / "apt.conf").write_text("#clear APT::Update;\n")
-    apt = [
-        "apt-get",
-        f"--config-file={scratch}/apt.conf",
-        f"-oDir::Etc::SourceList={scratch}/sources.list",
-        "-oDir::Etc::SourceParts=-",
-        "-oDir::Etc::PreferencesParts=-",
-        f"-oDir::State={scratch}",
-        f"-oDir::State::Status={scratch}/status",
-        f"-oDir::Cache={scratch}",
-        "-oAcquire::Languages=none",
-    ]
-    run(*apt, "update", "--error-on=any")
-    plan = run(*apt, "install", "--simulate", "--no-install-recommends", *PACKAGES)
-    run(*apt, "download", *re.findall(r"^Inst (\S+)", plan, re.MULTILINE), cwd=scratch)
-    return sorted(scratch.glob("*.deb"))
+    """PACKAGES and all that they depend on."""
+    try:
+        apt = PrivateApt(DEVELOPMENT_SUITES, scratch)
+        plan = apt.run("install", "--simulate", "--no-install-recommends", *PACKAGES)
+        return apt.download(*re.findall(r"^Inst (\S+)", plan, re.MULTILINE))
+    except AptError as problem:
+        raise SystemExit(f"wsl-sim: {problem}\nSee --export for a way without apt.") from None
 
 
 def fill_downloads(folder: Path, scratch: Path) -> None:

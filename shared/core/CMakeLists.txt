@@ -8,6 +8,6 @@ function(tfdml_stage name)
   target_link_libraries(tfdml_${name} PUBLIC ${ARGN})
 endfunction()
 
-foreach(stage base device runtime graph kernels planner ops cluster plugin)
+foreach(stage base device runtime graph kernels planner ops cluster plugin trial)
   add_subdirectory(${stage})
 endforeach()

@@ -13,6 +13,7 @@ struct Counters {
   std::atomic<uint64_t> clusters_run = 0;     // An eager op is a cluster of one.
   std::atomic<uint64_t> plans_built = 0;
   std::atomic<uint64_t> replays = 0;
+  std::atomic<uint64_t> directml_dispatches = 0;  // Also counted in `dispatches`.
 };
 
 inline Counters& counters() {

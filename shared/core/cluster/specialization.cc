@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/arithmetic.h"
+#include "cluster/directml/adoption.h"
 
 namespace tfdml {
 namespace {
@@ -50,6 +51,7 @@ Specialization::Specialization(Gpu& gpu, Graph& graph, std::vector<Place> inputs
     }
     ++slot;
   }
+  directml::adopt(gpu, graph, results);
   plan_ = make_plan(graph, results, slot, static_cast<int64_t>(gpu.limits().max_heap_bytes));
   executable_ = gpu.compile(std::move(plan_.program));
 }

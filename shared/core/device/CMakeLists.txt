@@ -7,12 +7,13 @@ tfdml_stage(device tfdml_base)
 
 set(platform "${PROJECT_SOURCE_DIR}/linux")
 target_sources(tfdml_device PRIVATE
-  "${platform}/fence_event.cc" "${platform}/os.cc" "${platform}/platform.cc")
+  "${platform}/child_process.cc" "${platform}/fence_event.cc" "${platform}/os.cc" "${platform}/platform.cc")
 target_include_directories(tfdml_device PRIVATE "${platform}")
 # A static library of GUID constants. Direct3D 12 itself is opened at run time.
 target_link_libraries(tfdml_device PRIVATE "${TFDML_DIRECTX_GUIDS}")
 target_include_directories(tfdml_device SYSTEM PRIVATE
   "${TFDML_DIRECTX_INCLUDE}" "${TFDML_DIRECTX_INCLUDE}/wsl/stubs"
+  "${TFDML_DIRECTX_INCLUDE}/directx" "${TFDML_DIRECTML_INCLUDE}"
   "${TFDML_VULKAN_INCLUDE}" "${TFDML_XXHASH_INCLUDE}")
 
 # DXC's headers define Windows types in their own way, so only one file may see them.

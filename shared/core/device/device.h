@@ -23,6 +23,7 @@
 #include <vector>
 
 #include "device/adapter.h"
+#include "device/directml/operator_spec.h"
 
 namespace tfdml {
 
@@ -38,7 +39,7 @@ enum class BufferKind : uint8_t {
   readback,    // Mapped, cached memory that the host reads. Target of copies.
 };
 
-// The owner of a buffer, pipeline or command list keeps it until the device has finished with it.
+// The owner of a buffer, pipeline, operator or list keeps it until the device has finished with it.
 class Buffer {
  public:
   virtual ~Buffer() = default;
@@ -55,6 +56,31 @@ class Pipeline {
 struct BufferOffset {
   Buffer* buffer = nullptr;
   size_t offset = 0;
+};
+
+// A compiled DirectML operator.
+class Operator {
+ public:
+  virtual ~Operator() = default;
+  // Scratch memory for one execution. Its offset must be a multiple of 256.
+  virtual size_t temporary_bytes() const = 0;
+};
+
+// The same two words by which a shader finds a tensor.
+struct HeapPlace {
+  uint32_t slot;
+  uint32_t offset;
+  bool operator==(const HeapPlace&) const = default;
+};
+
+// Those that the operator does not have are ignored. A tensor's offset must be a multiple of 16.
+struct OperatorPlaces {
+  HeapPlace a;
+  HeapPlace b;
+  HeapPlace bias;
+  HeapPlace output;
+  HeapPlace temporary;
+  bool operator==(const OperatorPlaces&) const = default;
 };
 
 // Commands between two barriers may overlap, copies included. One thread records at a time.
@@ -74,6 +100,13 @@ class CommandList {
   virtual void timestamp() = 0;
   // Closes the list. It can then be submitted any number of times, but is in flight once at most.
   virtual void end() = 0;
+
+  // For devices that have operators. One must be initialised once, with a barrier or the end of a
+  // list before its first execution.
+  virtual void initialize(const Operator& op);
+  virtual void execute(const Operator& op, const OperatorPlaces& places);
+  // Moves the tensors of execute() number `index`, from 0. The list must not be in flight.
+  virtual void rebind(size_t index, const OperatorPlaces& places);
 
   // One value per timestamp(), from the last finished run.
   virtual std::vector<double> timestamps_in_seconds() = 0;
@@ -98,6 +131,8 @@ class Device {
   virtual std::unique_ptr<Buffer> create_buffer(BufferKind kind, size_t bytes) = 0;
   virtual std::unique_ptr<Pipeline> create_pipeline(std::span<const std::byte> code) = 0;
   virtual std::unique_ptr<CommandList> create_command_list(uint32_t max_timestamps) = 0;
+  // Only Direct3D 12 has operators, and only with a DirectML library.
+  virtual std::unique_ptr<Operator> create_operator(const directml::OperatorSpec& spec);
 
   // Sets what `heaps[slot]` means; null entries and slots past the end are unused. The device must
   // be idle with no list open, and lists recorded earlier must be recorded again.

@@ -4,6 +4,10 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "base/platform.h"
 #include "device/adapter.h"
@@ -20,6 +24,7 @@ SharedLibrary load_vulkan();
 
 std::filesystem::path dxc_file_name();
 std::filesystem::path directml_file_name();
+std::filesystem::path program_file_name(const char* name);
 
 // Where the system keeps its DirectX libraries.
 std::filesystem::path system_folder();
@@ -49,6 +54,31 @@ class FenceEvent {
 
  private:
   intptr_t handle_;
+};
+
+// Another program, whose standard output is read by lines. Its standard error is dropped.
+class ChildProcess {
+ public:
+  enum class Ending : uint8_t { silent, crashed, other };
+
+  // `variables` are set on top of this process's environment. Throws Error (unavailable).
+  ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
+               const std::map<std::string, std::string>& variables);
+  // Ends the program if it still runs.
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  // Nothing if the output has ended, or if no line came in time.
+  std::optional<std::string> read_line(std::chrono::milliseconds timeout);
+  // Why read_line gave nothing. Ends the program.
+  Ending finish();
+
+ private:
+  intptr_t process_ = 0;
+  intptr_t output_ = 0;
+  std::string unread_;
+  bool output_ended_ = false;
 };
 
 }  // namespace tfdml::os

@@ -7,8 +7,6 @@
 #include "device/compiler/disk_cache.h"
 #include "device/compiler/dxc.h"
 #include "device/compiler/dxil_signature.h"
-#include "device/environment.h"
-#include "device/os.h"
 
 namespace tfdml {
 namespace {
@@ -28,22 +26,11 @@ std::vector<std::string> flags_for(Api api) {
   return flags;
 }
 
-// A folder of its own, so that trimming never meets the user's files.
-std::filesystem::path cache_directory() {
-  const std::filesystem::path chosen = environment_variable("TFDML_CACHE_DIR");
-  if (!chosen.empty()) {
-    std::error_code ignored;
-    return std::filesystem::absolute(chosen / "shaders", ignored);
-  }
-  const std::filesystem::path standard = os::user_cache_directory();
-  return standard.empty() ? standard : standard / "tfdml" / "shaders";
-}
-
 // Never destroyed, because other threads may still be compiling at exit.
 struct CompilerState {
   // From the file's contents: a warm cache needs no DXC loaded, and outlives a reinstall.
   std::string dxc_identity = hash_file(dxc_path());
-  DiskCache cache{cache_directory(), kMaxCacheBytes};
+  DiskCache cache{cache_directory("shaders"), kMaxCacheBytes};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -250,8 +251,17 @@ struct Recurrence {
   bool operator==(const Recurrence&) const = default;
 };
 
-using Primitive =
-    std::variant<Input, Splat, Literal, Iota, Copy, Elementwise, View, Pad, Gather, Random, Reduce,
-                 Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient, Recurrence>;
+class Operator;
+
+// A product that DirectML computes. Operands, each whole in memory: its two, and any bias.
+struct DirectmlProduct {
+  std::shared_ptr<const Operator> compiled;
+  double multiply_adds;
+  bool operator==(const DirectmlProduct&) const = default;
+};
+
+using Primitive = std::variant<Input, Splat, Literal, Iota, Copy, Elementwise, View, Pad, Gather,
+                               Random, Reduce, Scan, Scatter, MatMul, Convolution, Stencil,
+                               StencilWeightGradient, Recurrence, DirectmlProduct>;
 
 }  // namespace tfdml

@@ -28,6 +28,9 @@ class DispatchBuilder {
   // same source share a dispatch, in which each thread group looks up its own parameters.
   void add_level(const std::vector<Kernel>& kernels);
 
+  // Adds a dispatch that is complete already.
+  void add(Dispatch dispatch) { program_.push_back(std::move(dispatch)); }
+
   Program finish() { return std::move(program_); }
 
  private:

@@ -180,8 +180,8 @@ Kernel emit(KernelWriter& /*writer*/, const Node& /*node*/, const Inlined& /*pri
 }  // namespace
 
 bool is_anchor(const Node& node) {
-  return node
-      .is<Reduce, Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient, Recurrence>();
+  return node.is<Reduce, Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient,
+                 Recurrence, DirectmlProduct>();
 }
 
 Kernel generate_kernel(const Graph& graph, const Fusion& fusion) {

@@ -26,6 +26,9 @@ struct BufferUse {
   bool original;  // An input's own memory, even if the plan has taken a snapshot of it.
 };
 
+// GPUs do about ten multiply-adds in the time that they move one byte.
+constexpr double kMultiplyAddsPerByte = 10;
+
 struct Kernel {
   std::string source;
   // Word 0 is left for the kernel's first group within its dispatch.

@@ -15,9 +15,6 @@ namespace {
 constexpr int kBufferField = -1;
 constexpr int kOriginalBufferField = -2;
 
-// GPUs do about ten multiply-adds in the time that they move one byte.
-constexpr double kMultiplyAddsPerByte = 10;
-
 // Division by multiplication (Granlund and Montgomery), exact for dividends below 2^31.
 struct Divisor {
   uint32_t value;

@@ -178,7 +178,8 @@ class Fuser {
       return weight <= kMaxGroupWeight && anchors.size() <= kMaxSiblingReductions &&
              std::ranges::all_of(anchors, is_sibling);
     }
-    return anchors.size() == 1 && !first.is<Scatter>() && weight <= kMaxProductWeight;
+    return anchors.size() == 1 && !first.is<Scatter, DirectmlProduct>() &&
+           weight <= kMaxProductWeight;
   }
 
   bool try_merge(const std::set<NodeId>& leaders) {

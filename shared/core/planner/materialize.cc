@@ -63,6 +63,7 @@ std::vector<Demand> find_demands(const Graph& graph, const std::vector<NodeId>& 
       demand.users += transparent ? std::min(own.users, 2) : static_cast<int>(!repeated);
       demand.broadcast |=
           broadcasts(node, graph[operand], position) || (transparent && own.broadcast);
+      demand.result |= node.is<DirectmlProduct>();  // It can only read memory.
       demand.inner_loop |= rereads_operands(node) || (transparent && own.inner_loop);
     }
     if (transparent) {

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "kernels/dispatch_builder.h"
 #include "planner/arena.h"
+#include "planner/directml_steps.h"
 
 namespace tfdml {
 namespace {
@@ -138,14 +139,20 @@ Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
 
   Plan plan{.slot_is_read = std::vector<bool>(slot_count)};
   const MemoryMap memory(graph, schedule, own_results, slot_count, max_heap_bytes, plan);
-  DispatchBuilder builder([&](const BufferUse& use) { return memory.locate(use); });
+  const auto locate = [&](const BufferUse& use) { return memory.locate(use); };
+  DispatchBuilder builder(locate);
+  const int workspace_slot = slot_count + 1 + add_directml_workspace(graph, schedule, plan);
   std::vector<Kernel> level;
   for (int index = 0; index < std::ssize(schedule.groups); ++index) {
     const Group& group = schedule.groups[index];
     const auto loads = [&](NodeId id) {
       return schedule.roles[id] != Role::inlined && schedule.group_of[id] != index;
     };
-    level.push_back(generate_kernel(graph, {group.anchors, group.stores, loads}));
+    if (is_directml_step(graph, group)) {
+      builder.add(directml_step(graph, group, locate, workspace_slot));
+    } else {
+      level.push_back(generate_kernel(graph, {group.anchors, group.stores, loads}));
+    }
     if (index + 1 == std::ssize(schedule.groups) ||
         schedule.groups[index + 1].level != group.level) {
       builder.add_level(level);

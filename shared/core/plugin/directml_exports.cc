@@ -1,5 +1,7 @@
 #include <string>
 
+#include "base/error.h"
+#include "cluster/directml/judge.h"
 #include "device/directml/library.h"
 #include "plugin/exports.h"
 
@@ -30,6 +32,20 @@ Status read_status() {
   }
 }
 
+std::string find_trial_failure(int gpu_number) {
+  if (library().path.empty()) {
+    return library().problem;
+  }
+  try {
+    const std::vector<Adapter>& adapters = visible_adapters();
+    require(gpu_number >= 0 && gpu_number < std::ssize(adapters), "there is no GPU ", gpu_number);
+    const Verdict verdict = Judge::of(adapters[gpu_number]).run_trial();
+    return verdict.is_right() ? "" : to_text(verdict);
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 }  // namespace tfdml::directml
 
@@ -41,7 +57,8 @@ void tfdml_directml_status(TfdmlDirectmlStatus* status) {
              .problem = found.problem.c_str()};
 }
 
-const char* tfdml_directml_trial(int /*gpu_number*/) {
-  const tfdml::directml::Library& library = tfdml::directml::library();
-  return library.path.empty() ? library.problem.c_str() : "this build cannot run DirectML";
+const char* tfdml_directml_trial(int gpu_number) {
+  thread_local std::string failure;
+  failure = tfdml::directml::find_trial_failure(gpu_number);
+  return failure.c_str();
 }

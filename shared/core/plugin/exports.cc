@@ -79,13 +79,14 @@ bool tfdml_adapter(int index, TfdmlAdapter* adapter) {
 
 bool tfdml_counter(int index, const char** name, uint64_t* value) {
   const tfdml::Counters& totals = tfdml::counters();
-  const std::array<std::pair<const char*, uint64_t>, 6> all = {{
+  const std::array<std::pair<const char*, uint64_t>, 7> all = {{
       {"dispatches", totals.dispatches},
       {"submits", totals.submits},
       {"shader_compiles", totals.shader_compiles},
       {"clusters_run", totals.clusters_run},
       {"plans_built", totals.plans_built},
       {"replays", totals.replays},
+      {"directml_dispatches", totals.directml_dispatches},
   }};
   if (!tfdml::has_item(all, index)) {
     return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <unordered_set>
 
 #include "base/arithmetic.h"
 #include "base/counters.h"
@@ -22,7 +23,14 @@ constexpr size_t kWordBytes = sizeof(uint32_t);
 Executable::Executable(Device& device, Program program,
                        std::vector<std::shared_ptr<Pipeline>> pipelines)
     : device_(&device), program_(std::move(program)), pipelines_(std::move(pipelines)) {
+  std::unordered_set<const Operator*> distinct;
   for (const Dispatch& dispatch : program_) {
+    if (dispatch.directml) {
+      operator_indices_.push_back(first_words_.size());
+      if (distinct.insert(dispatch.directml.get()).second) {
+        uninitialized_.push_back(dispatch.directml);
+      }
+    }
     parameters_.resize(round_up(parameters_.size(), kParameterAlignment / kWordBytes));
     first_words_.push_back(parameters_.size());
     parameters_.insert(parameters_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
@@ -36,26 +44,41 @@ void Executable::run(Queue& queue, std::span<const Address> slots, uint64_t heap
   }
   ++runs_;
   counters().dispatches += program_.size();
-  const bool profiled = profiling && runs_ == kProfiledRun;
-  if (runs_ == 1 || (program_.size() < kMinReplayedDispatches && !profiled)) {
+  counters().directml_dispatches += operator_indices_.size();
+  if (profiling && runs_ == kProfiledRun) {
+    log_profile(run_timed(queue, slots, heap_epoch));
+    return;
+  }
+  initialize_operators(queue);
+  if (runs_ == 1 || program_.size() < kMinReplayedDispatches) {
     patch(slots);
     append(queue);
     return;
   }
-  if (!std::ranges::equal(slots, uploaded_slots_)) {
-    uploaded_slots_.clear();
-    patch(slots);
-    upload_parameters(queue);
-    uploaded_slots_.assign(slots.begin(), slots.end());
-  }
-  if (profiled) {
-    profile(queue);
-  } else {
-    replay(queue, heap_epoch);
+  upload_parameters(queue, slots);
+  replay(queue, recordings_.at(runs_ % recordings_.size()), heap_epoch);
+  ++counters().replays;
+}
+
+std::vector<double> Executable::run_timed(Queue& queue, std::span<const Address> slots,
+                                          uint64_t heap_epoch) {
+  initialize_operators(queue);
+  upload_parameters(queue, slots);
+  replay(queue, timed_recording_, heap_epoch);
+  device_->wait(timed_recording_.last_run);
+  return timed_recording_.list->timestamps_in_seconds();
+}
+
+void Executable::initialize_operators(Queue& queue) {
+  for (; !uninitialized_.empty(); uninitialized_.pop_back()) {
+    CommandList& list = queue.open(/*barrier=*/false);
+    queue.retain(uninitialized_.back());
+    list.initialize(*uninitialized_.back());
   }
 }
 
 void Executable::patch(std::span<const Address> slots) {
+  uploaded_slots_.clear();
   for (size_t index = 0; index < program_.size(); ++index) {
     for (const Relocation& relocation : program_[index].relocations) {
       const Address address = slots[relocation.slot] + relocation.offset;
@@ -65,20 +88,35 @@ void Executable::patch(std::span<const Address> slots) {
   }
 }
 
+OperatorPlaces Executable::operator_places(size_t index) const {
+  OperatorPlaces places;
+  std::memcpy(&places, &parameters_[first_words_[index]], sizeof(places));
+  return places;
+}
+
 void Executable::append(Queue& queue) {
   for (size_t index = 0; index < program_.size(); ++index) {
     const Dispatch& dispatch = program_[index];
-    const size_t bytes = dispatch.parameters.size() * kWordBytes;
-    const BufferOffset place = queue.stage(bytes);
-    std::memcpy(place.buffer->mapped() + place.offset, &parameters_[first_words_[index]], bytes);
-    CommandList& list = queue.open(dispatch.waits_for_earlier);
-    list.dispatch(*pipelines_[index], place, dispatch.groups_x, dispatch.groups_y);
-    queue.retain(pipelines_[index]);
+    if (dispatch.directml) {
+      queue.open(dispatch.waits_for_earlier).execute(*dispatch.directml, operator_places(index));
+      queue.retain(dispatch.directml);
+    } else {
+      const size_t bytes = dispatch.parameters.size() * kWordBytes;
+      const BufferOffset place = queue.stage(bytes);
+      std::memcpy(place.buffer->mapped() + place.offset, &parameters_[first_words_[index]], bytes);
+      CommandList& list = queue.open(dispatch.waits_for_earlier);
+      list.dispatch(*pipelines_[index], place, dispatch.groups_x, dispatch.groups_y);
+      queue.retain(pipelines_[index]);
+    }
     queue.account(1, dispatch.cost);
   }
 }
 
-void Executable::upload_parameters(Queue& queue) {
+void Executable::upload_parameters(Queue& queue, std::span<const Address> slots) {
+  if (std::ranges::equal(slots, uploaded_slots_)) {
+    return;
+  }
+  patch(slots);
   const std::span<const std::byte> bytes = std::as_bytes(std::span(parameters_));
   if (!device_parameters_) {
     device_parameters_ =
@@ -86,6 +124,7 @@ void Executable::upload_parameters(Queue& queue) {
   }
   queue.upload({device_parameters_.get(), 0}, bytes);
   queue.retain(shared_from_this());
+  uploaded_slots_.assign(slots.begin(), slots.end());
 }
 
 void Executable::record(CommandList& list, bool timed) const {
@@ -98,8 +137,12 @@ void Executable::record(CommandList& list, bool timed) const {
     if (timed) {
       list.timestamp();
     }
-    list.dispatch(*pipelines_[index], {device_parameters_.get(), first_words_[index] * kWordBytes},
-                  dispatch.groups_x, dispatch.groups_y);
+    if (dispatch.directml) {
+      list.execute(*dispatch.directml, operator_places(index));
+    } else {
+      const BufferOffset parameters{device_parameters_.get(), first_words_[index] * kWordBytes};
+      list.dispatch(*pipelines_[index], parameters, dispatch.groups_x, dispatch.groups_y);
+    }
   }
   if (timed) {
     list.barrier();
@@ -108,26 +151,24 @@ void Executable::record(CommandList& list, bool timed) const {
   list.end();
 }
 
-void Executable::replay(Queue& queue, uint64_t heap_epoch) {
-  Recording& recording = recordings_.at(runs_ % recordings_.size());
+void Executable::replay(Queue& queue, Recording& recording, uint64_t heap_epoch) {
   device_->wait(recording.last_run);
   if (!recording.list) {
-    recording.list = device_->create_command_list(0);
+    const size_t timestamps = recording.timed ? program_.size() + 1 : 0;
+    recording.list = device_->create_command_list(static_cast<uint32_t>(timestamps));
   }
   if (recording.heap_epoch != heap_epoch) {
-    record(*recording.list, /*timed=*/false);
+    record(*recording.list, recording.timed);
     recording.heap_epoch = heap_epoch;
   }
+  // Shaders find their tensors through the parameters, but operators through descriptors.
+  for (size_t position = 0; position < operator_indices_.size(); ++position) {
+    recording.list->rebind(position, operator_places(operator_indices_[position]));
+  }
   recording.last_run = queue.submit_recorded(*recording.list, shared_from_this());
-  ++counters().replays;
 }
 
-void Executable::profile(Queue& queue) {
-  const std::shared_ptr<CommandList> list =
-      device_->create_command_list(static_cast<uint32_t>(program_.size()) + 1);
-  record(*list, /*timed=*/true);
-  device_->wait(queue.submit_recorded(*list, list));
-  const std::vector<double> times = list->timestamps_in_seconds();
+void Executable::log_profile(const std::vector<double>& times) const {
   std::string report =
       cat("profile of ", program_.size(),
           " dispatches, one at a time: ", (times.back() - times.front()) * 1e6, " us");

@@ -21,26 +21,36 @@ class Executable : public std::enable_shared_from_this<Executable> {
   // `heap_epoch` changes whenever recorded lists go stale. Callers hold the queue's lock.
   void run(Queue& queue, std::span<const Address> slots, uint64_t heap_epoch);
 
+  // Runs the dispatches one at a time and waits. Returns when each began and the last ended, in
+  // seconds on the GPU's clock.
+  std::vector<double> run_timed(Queue& queue, std::span<const Address> slots, uint64_t heap_epoch);
+
   size_t dispatch_count() const { return program_.size(); }
 
  private:
   struct Recording {
+    bool timed = false;
     std::unique_ptr<CommandList> list;
     uint64_t heap_epoch = 0;
     Ticket last_run = 0;
   };
 
+  void initialize_operators(Queue& queue);
   void patch(std::span<const Address> slots);
+  OperatorPlaces operator_places(size_t index) const;
   void append(Queue& queue);
-  void upload_parameters(Queue& queue);
+  void upload_parameters(Queue& queue, std::span<const Address> slots);
   void record(CommandList& list, bool timed) const;
-  void replay(Queue& queue, uint64_t heap_epoch);
-  void profile(Queue& queue);
+  void replay(Queue& queue, Recording& recording, uint64_t heap_epoch);
+  void log_profile(const std::vector<double>& times) const;
 
   Device* device_;
   Program program_;
   std::vector<std::shared_ptr<Pipeline>> pipelines_;
   uint64_t runs_ = 0;
+
+  std::vector<size_t> operator_indices_;  // The dispatches that are DirectML's.
+  std::vector<std::shared_ptr<const Operator>> uninitialized_;
 
   // The parameters of all dispatches, and the first word of each.
   std::vector<uint32_t> parameters_;
@@ -50,6 +60,7 @@ class Executable : public std::enable_shared_from_this<Executable> {
   std::vector<Address> uploaded_slots_;
   // A list cannot be in flight twice, so two take turns and the host can run a step ahead.
   std::array<Recording, 2> recordings_;
+  Recording timed_recording_{.timed = true};
 };
 
 }  // namespace tfdml

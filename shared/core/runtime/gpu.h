@@ -31,6 +31,9 @@ class Gpu {
   uint8_t number() const { return number_; }
   const Adapter& adapter() const { return adapter_; }
   const DeviceLimits& limits() const { return device_->limits(); }
+  std::unique_ptr<Operator> create_operator(const directml::OperatorSpec& spec) {
+    return device_->create_operator(spec);
+  }
 
   // A whole heap, for an allocator to carve up. Empty if there is no room.
   std::optional<Address> allocate_heap(size_t bytes);

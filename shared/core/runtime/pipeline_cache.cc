@@ -32,7 +32,7 @@ std::vector<std::shared_ptr<Pipeline>> PipelineCache::pipelines_for(const Progra
     const std::scoped_lock lock(mutex_);
     for (const Dispatch& dispatch : program) {
       const auto [entry, is_new] = found.try_emplace(dispatch.source.get());
-      if (!is_new) {
+      if (!is_new || dispatch.directml) {
         continue;
       }
       if (const auto* cached = by_source_.find(*dispatch.source)) {

@@ -14,7 +14,7 @@ class PipelineCache {
  public:
   PipelineCache(Device& device, Api api) : device_(&device), api_(api) {}
 
-  // One pipeline per dispatch. Missing ones are compiled on all cores.
+  // One pipeline per dispatch, null for DirectML's. Missing ones are compiled on all cores.
   std::vector<std::shared_ptr<Pipeline>> pipelines_for(const Program& program);
 
  private:

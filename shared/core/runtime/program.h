@@ -7,6 +7,8 @@
 
 namespace tfdml {
 
+class Operator;
+
 // Two parameter words that receive a heap slot and a byte offset each time the program runs.
 struct Relocation {
   uint32_t word;
@@ -23,6 +25,8 @@ struct Dispatch {
   bool waits_for_earlier = true;
   double cost = 0;  // Roughly, bytes moved plus a share of the arithmetic.
   std::string label;
+  // In place of a shader's source. The parameters are then an OperatorPlaces.
+  std::shared_ptr<const Operator> directml;
 };
 
 using Program = std::vector<Dispatch>;

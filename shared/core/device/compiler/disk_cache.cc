@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "device/environment.h"
 #include "device/os.h"
 
 namespace tfdml {
@@ -39,6 +40,16 @@ std::string checksum(const std::string& key, std::string_view code) {
 }
 
 }  // namespace
+
+fs::path cache_directory(const char* kind) {
+  const fs::path chosen = environment_variable("TFDML_CACHE_DIR");
+  if (!chosen.empty()) {
+    std::error_code ignored;
+    return fs::absolute(chosen / kind, ignored);
+  }
+  const fs::path standard = os::user_cache_directory();
+  return standard.empty() ? standard : standard / "tfdml" / kind;
+}
 
 std::string hash_text(std::string_view text) {
   return to_digits(XXH3_128bits(text.data(), text.size()));

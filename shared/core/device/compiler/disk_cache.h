@@ -18,8 +18,11 @@ std::string hash_text(std::string_view text);
 // The same for a file's contents. Throws Error (unavailable) if the file cannot be read.
 std::string hash_file(const std::filesystem::path& path);
 
-// Compiled shaders, one to a file, shared by the user's threads and processes. A damaged entry, a
-// full disk or a folder that others can write to only causes misses.
+// Where one kind of entry goes: a folder of its own, so that trimming never meets the user's files.
+std::filesystem::path cache_directory(const char* kind);
+
+// Compiled shaders or verdicts, one to a file, shared by the user's threads and processes. A
+// damaged entry, a full disk or a folder that others can write to only causes misses.
 class DiskCache {
  public:
   // An empty `directory` turns the cache off.

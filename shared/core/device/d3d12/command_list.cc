@@ -40,6 +40,7 @@ void D3d12CommandList::begin() {
   }
   open_ = true;
   barriers_.reset();
+  operators_.reset();
   recording_ = {};
 }
 
@@ -66,7 +67,29 @@ void D3d12CommandList::dispatch(const Pipeline& pipeline, BufferOffset parameter
   list_->Dispatch(groups_x, groups_y, 1);
 }
 
-void D3d12CommandList::prepare_buffers(const D3d12Buffer& parameters) {
+void D3d12CommandList::initialize(const Operator& op) {
+  prepare_operator();
+  operators_.initialize(list_.Get(), static_cast<const directml::CompiledOperator&>(op));
+}
+
+void D3d12CommandList::execute(const Operator& op, const OperatorPlaces& places) {
+  prepare_operator();
+  operators_.execute(list_.Get(), static_cast<const directml::CompiledOperator&>(op), places);
+}
+
+void D3d12CommandList::rebind(size_t index, const OperatorPlaces& places) {
+  operators_.rebind(index, places);
+}
+
+void D3d12CommandList::prepare_operator() {
+  expect(open_, "an operator on a closed list");
+  make_heaps_writable();
+  // DirectML replaces the descriptor heap, the root signature and the pipeline.
+  recording_.bound = false;
+  recording_.pipeline = nullptr;
+}
+
+void D3d12CommandList::make_heaps_writable() {
   // Only the parameters say which heaps a shader uses, and they change between replays.
   if (!recording_.heaps_writable) {
     for (ID3D12Resource* heap : bindings_.heaps()) {
@@ -74,6 +97,10 @@ void D3d12CommandList::prepare_buffers(const D3d12Buffer& parameters) {
     }
     recording_.heaps_writable = true;
   }
+}
+
+void D3d12CommandList::prepare_buffers(const D3d12Buffer& parameters) {
+  make_heaps_writable();
   if (parameters.kind() == BufferKind::parameters &&
       recording_.readable_parameters != &parameters) {
     barriers_.transition(parameters.resource(), D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER);

@@ -6,6 +6,7 @@
 #include "device/d3d12/barriers.h"
 #include "device/d3d12/resources.h"
 #include "device/device.h"
+#include "device/directml/recorder.h"
 
 namespace tfdml::d3d12 {
 
@@ -21,6 +22,9 @@ class D3d12CommandList final : public CommandList {
   void barrier() override { barriers_.separate(); }
   void timestamp() override;
   void end() override;
+  void initialize(const Operator& op) override;
+  void execute(const Operator& op, const OperatorPlaces& places) override;
+  void rebind(size_t index, const OperatorPlaces& places) override;
   std::vector<double> timestamps_in_seconds() override;
 
   ID3D12CommandList* closed_list() const;
@@ -35,6 +39,8 @@ class D3d12CommandList final : public CommandList {
     uint32_t timestamps = 0;
   };
 
+  void make_heaps_writable();
+  void prepare_operator();
   void prepare_buffers(const D3d12Buffer& parameters);
   HRESULT close();
 
@@ -50,6 +56,7 @@ class D3d12CommandList final : public CommandList {
   bool open_ = false;
   Barriers barriers_;
   Recording recording_;
+  directml::Recorder operators_{device_, bindings_, barriers_};
 };
 
 }  // namespace tfdml::d3d12

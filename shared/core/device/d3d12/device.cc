@@ -8,6 +8,7 @@
 #include "device/common.h"
 #include "device/d3d12/command_list.h"
 #include "device/d3d12/resources.h"
+#include "device/directml/engine.h"
 #include "device/os.h"
 
 namespace tfdml::d3d12 {
@@ -48,6 +49,11 @@ class D3d12Device final : public Device {
     check_not_forked();
     return std::make_unique<D3d12CommandList>(device_, queue_.Get(), queue_type_, bindings_,
                                               max_timestamps);
+  }
+
+  std::unique_ptr<Operator> create_operator(const directml::OperatorSpec& spec) override {
+    check_not_forked();
+    return directml_.compile(spec);
   }
 
   void bind_heaps(std::span<Buffer* const> heaps) override { bindings_.set_heaps(heaps); }
@@ -96,6 +102,7 @@ class D3d12Device final : public Device {
   ID3D12Device* device_;
   D3D12_COMMAND_LIST_TYPE queue_type_;
   Bindings bindings_;
+  directml::Engine directml_{device_};
   ComPtr<ID3D12CommandQueue> queue_;
   ComPtr<ID3D12Fence> fence_;
   std::atomic<Ticket> submitted_ = 0;

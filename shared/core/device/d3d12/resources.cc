@@ -84,6 +84,7 @@ Bindings::Bindings(ID3D12Device* device, PFN_D3D12_SERIALIZE_ROOT_SIGNATURE seri
 void Bindings::set_heaps(std::span<Buffer* const> heaps) {
   expect(heaps.size() <= heap_slots_, heaps.size(), " heaps for ", heap_slots_, " slots");
   heaps_.clear();
+  slots_.assign(heaps.begin(), heaps.end());
   const UINT stride =
       device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
   D3D12_CPU_DESCRIPTOR_HANDLE descriptor = descriptors_->GetCPUDescriptorHandleForHeapStart();

@@ -46,6 +46,10 @@ class Bindings {
 
   ID3D12RootSignature* root_signature() const { return root_signature_.Get(); }
   const std::vector<ID3D12Resource*>& heaps() const { return heaps_; }
+  // Null for an unused slot.
+  const D3d12Buffer* heap_at(uint32_t slot) const {
+    return slot < slots_.size() ? static_cast<const D3d12Buffer*>(slots_[slot]) : nullptr;
+  }
 
  private:
   ID3D12Device* device_;
@@ -53,6 +57,7 @@ class Bindings {
   ComPtr<ID3D12RootSignature> root_signature_;
   ComPtr<ID3D12DescriptorHeap> descriptors_;
   std::vector<ID3D12Resource*> heaps_;
+  std::vector<Buffer*> slots_;
 };
 
 }  // namespace tfdml::d3d12

@@ -36,13 +36,17 @@ const char* meaning(HRESULT result) {
   }
 }
 
+}  // namespace
+
+bool is_out_of_memory(HRESULT result) {
+  return result == E_OUTOFMEMORY || result == kOtherOutOfMemory;
+}
+
 std::string describe(HRESULT result) {
   std::array<char, 16> code{};
   std::snprintf(code.data(), code.size(), "0x%08x", static_cast<unsigned>(result));
   return cat(meaning(result), " (", code.data(), ")");
 }
-
-}  // namespace
 
 void fail_with(HRESULT result, const char* action, ID3D12Device* device) {
   const HRESULT removal = device == nullptr ? S_OK : device->GetDeviceRemovedReason();
@@ -51,8 +55,7 @@ void fail_with(HRESULT result, const char* action, ID3D12Device* device) {
          ": the device was removed and stays unusable until the program restarts. Reason: ",
          describe(removal));
   }
-  const bool out_of_memory = result == E_OUTOFMEMORY || result == kOtherOutOfMemory;
-  fail(out_of_memory ? ErrorCode::resource_exhausted : ErrorCode::internal,
+  fail(is_out_of_memory(result) ? ErrorCode::resource_exhausted : ErrorCode::internal,
        "Direct3D 12 could not ", action, ": ", describe(result));
 }
 

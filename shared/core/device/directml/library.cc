@@ -25,16 +25,31 @@ std::optional<Mode> parse_mode(const std::string& text) {
   return text == "off" ? std::optional(Mode::off) : std::nullopt;
 }
 
-Library look_in(const std::vector<fs::path>& folders, const fs::path& name, Mode mode) {
+Library look_in(const std::vector<fs::path>& folders, const fs::path& name) {
   std::vector<std::string> searched;
   for (const fs::path& folder : folders) {
     std::error_code ignored;
     if (fs::is_regular_file(folder / name, ignored)) {
-      return {.mode = mode, .path = fs::absolute(folder / name, ignored)};
+      return {.path = fs::absolute(folder / name, ignored)};
     }
     searched.push_back(folder.string());
   }
-  return {.mode = mode, .problem = cat(name.string(), " is not in ", join(searched, " or "))};
+  return {.problem = cat(name.string(), " is not in ", join(searched, " or "))};
+}
+
+Library locate(const SearchSettings& settings) {
+  if (settings.api != Api::d3d12) {
+    return {.problem = "it needs Direct3D 12"};
+  }
+  const bool chosen = !settings.chosen_folder.empty();
+  if (settings.host == Host::simulation && chosen) {
+    return look_in({settings.chosen_folder}, kStandInFileName);
+  }
+  if (settings.host != Host::windows) {
+    return {.problem = "its licence covers only Windows and a real WSL"};
+  }
+  return look_in(chosen ? std::vector{settings.chosen_folder} : settings.standard_folders,
+                 os::directml_file_name());
 }
 
 Library find_for_this_process() {
@@ -56,23 +71,16 @@ Library find_for_this_process() {
 Library find_library(const SearchSettings& settings) {
   const std::optional<Mode> mode = parse_mode(settings.mode);
   if (!mode) {
-    return {.problem = cat("TFDML_DIRECTML is '", settings.mode, "', not auto, on or off")};
+    return {.problem = cat("TFDML_DIRECTML is '", settings.mode, "', not auto, on or off"),
+            .asked_for = true};
   }
   if (mode == Mode::off) {
     return {.problem = "TFDML_DIRECTML is off"};
   }
-  if (settings.api != Api::d3d12) {
-    return {.mode = *mode, .problem = "it needs Direct3D 12"};
-  }
-  const bool chosen = !settings.chosen_folder.empty();
-  if (settings.host == Host::simulation && chosen) {
-    return look_in({settings.chosen_folder}, kStandInFileName, *mode);
-  }
-  if (settings.host != Host::windows) {
-    return {.mode = *mode, .problem = "its licence covers only Windows and a real WSL"};
-  }
-  return look_in(chosen ? std::vector{settings.chosen_folder} : settings.standard_folders,
-                 os::directml_file_name(), *mode);
+  Library found = locate(settings);
+  found.mode = *mode;
+  found.asked_for = mode == Mode::on || !settings.chosen_folder.empty();
+  return found;
 }
 
 const Library& library() {

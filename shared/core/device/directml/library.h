@@ -19,6 +19,7 @@ struct Library {
   Mode mode = Mode::off;
   std::filesystem::path path;  // Empty if none may be used.
   std::string problem;         // Why `path` is empty.
+  bool asked_for = false;      // The user has set something, and should hear of a problem.
 };
 
 struct SearchSettings {
