@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from build_cache import cached, say
+from directml_header import header_folder
 from simulation.commands import run
 from simulation.downloads import downloads
 
@@ -14,7 +15,8 @@ SOURCES = ROOT / "tests/wsl_sim"
 
 
 def configure(build: Path) -> None:
-    run("cmake", "-S", SOURCES, "-B", build, "-G", "Ninja", f"-DVKD3D_ROOT={downloads()}/vkd3d")
+    folders = [f"-DVKD3D_ROOT={downloads()}/vkd3d", f"-DDIRECTML_INCLUDE={header_folder()}"]
+    run("cmake", "-S", SOURCES, "-B", build, "-G", "Ninja", *folders)
 
 
 def fill_simulation(folder: Path, scratch: Path) -> None:
@@ -27,7 +29,8 @@ def fill_simulation(folder: Path, scratch: Path) -> None:
 
 def prepared_folder() -> Path:
     inputs = [Path(__file__), SOURCES / "CMakeLists.txt", ROOT / "shared/core/device/device.h"]
-    inputs += sorted([*SOURCES.rglob("*.cc"), *SOURCES.rglob("*.h")])
+    inputs += sorted([*SOURCES.rglob("*.cc"), *SOURCES.rglob("*.h"), *SOURCES.rglob("*.hlsl")])
+    inputs += [ROOT / "linux/directml_header.h", ROOT / "linux/directx_headers.h"]
     # A new download has a new time, and may hold other versions.
     identity = [downloads().stat().st_mtime_ns, *(path.read_bytes() for path in inputs)]
     return cached("wsl-sim", identity, fill_simulation)

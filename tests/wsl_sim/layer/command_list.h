@@ -20,10 +20,10 @@ class CommandList : public ComObject<CommandList, ID3D12GraphicsCommandList> {
 
   ID3D12CommandList* inner() const { return inner_.get(); }
   void submit(D3D12_COMMAND_LIST_TYPE queue_type, uint64_t submission);
+  Recording& recording();
 
  private:
   void start_recording(const CommandAllocator& allocator);
-  Recording& recording();
 
   HRESULT reset(ID3D12CommandAllocator* allocator, ID3D12PipelineState* pipeline);
   HRESULT close();

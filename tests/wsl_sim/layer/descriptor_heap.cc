@@ -6,12 +6,14 @@ namespace wsl_sim {
 namespace {
 
 void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& view) {
+  const bool raw = view.Buffer.Flags == D3D12_BUFFER_UAV_FLAG_RAW;
   if (view.ViewDimension != D3D12_UAV_DIMENSION_BUFFER ||
-      view.Buffer.Flags != D3D12_BUFFER_UAV_FLAG_RAW) {
-    not_simulated("views other than raw buffer views");
+      (!raw && view.Buffer.StructureByteStride != sizeof(uint32_t))) {
+    not_simulated("views other than raw buffers and structured buffers of words");
   }
-  require(view.Format == DXGI_FORMAT_R32_TYPELESS && view.Buffer.StructureByteStride == 0,
+  require(!raw || (view.Format == DXGI_FORMAT_R32_TYPELESS && view.Buffer.StructureByteStride == 0),
           "a raw view needs the format R32_TYPELESS and no stride");
+  require(raw || view.Format == DXGI_FORMAT_UNKNOWN, "a structured view has a format");
   if (buffer == nullptr) {
     return;
   }
@@ -19,7 +21,7 @@ void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& vi
   const uint64_t bytes = view.Buffer.NumElements * sizeof(uint32_t);
   require(buffer->allows_unordered_access, buffer->name(), " does not allow unordered access");
   require(bytes > 0, "a view of ", buffer->name(), " is empty");
-  require(offset % D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT == 0, "a raw view at offset ", offset,
+  require(!raw || offset % D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT == 0, "a raw view at offset ", offset,
           " is not aligned to 16 bytes");
   buffer->require_range(offset, bytes, "a view");
 }

@@ -15,7 +15,7 @@ struct Descriptor {
   std::shared_ptr<const Buffer> buffer;  // Null for a null descriptor.
 };
 
-// A shader-visible heap of raw unordered access views.
+// A shader-visible heap of unordered access views.
 class DescriptorHeap : public ComObject<DescriptorHeap, ID3D12DescriptorHeap> {
  public:
   static constexpr auto kName = "ID3D12DescriptorHeap";

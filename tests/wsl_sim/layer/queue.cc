@@ -110,7 +110,9 @@ HRESULT CommandQueue::signal(ID3D12Fence* fence, UINT64 value) {
 }
 
 HRESULT CommandQueue::timestamp_frequency(UINT64* frequency) {
-  return inner_.call(&ID3D12CommandQueue::GetTimestampFrequency, frequency);
+  const HRESULT status = inner_.call(&ID3D12CommandQueue::GetTimestampFrequency, frequency);
+  *frequency = static_cast<UINT64>(static_cast<double>(*frequency) / timeline_->time_scale);
+  return status;
 }
 
 }  // namespace wsl_sim

@@ -107,6 +107,10 @@ void Recording::barrier(const D3D12_RESOURCE_BARRIER& barrier) {
   }
   if (barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_UAV) {
     ID3D12Resource* resource = barrier.UAV.pResource;
+    // One for a single buffer is not counted, because the stand-in records those for itself.
+    if (resource == nullptr) {
+      since_barrier_.clear();
+    }
     states_.unordered_access_barrier(resource != nullptr ? use(Resource::from(resource)) : nullptr);
     return;
   }
@@ -115,11 +119,30 @@ void Recording::barrier(const D3D12_RESOURCE_BARRIER& barrier) {
                      transition.StateAfter);
 }
 
+void Recording::use_range(const RangeUse& range) {
+  for (const RangeUse& earlier : since_barrier_) {
+    const bool overlap = earlier.buffer == range.buffer &&
+                         earlier.offset < range.offset + range.bytes &&
+                         range.offset < earlier.offset + earlier.bytes;
+    require(!overlap || !(earlier.writes || range.writes),
+            "two operators share bytes that one writes, with no barrier between them");
+  }
+  since_barrier_.push_back(range);
+}
+
+void Recording::allow_late_binding(D3D12_GPU_DESCRIPTOR_HANDLE table, uint64_t count) {
+  require(descriptor_heap_ != nullptr, "a table is set before its descriptor heap");
+  for (uint64_t position = 0; position < count; ++position) {
+    bound_late_.insert(descriptor_heap_->read(table, position).dependency);
+  }
+}
+
 void Recording::submit(uint64_t submission) {
+  device_.timeline->time_scale = time_scale_;
   require(!commands_.in_flight(), "a command list is submitted again while in flight");
   commands_.use_in(submission);
   for (const auto& [dependency, version] : recorded_versions_) {
-    if (dependency->version() != version) {
+    if (dependency->version() != version && !bound_late_.contains(dependency)) {
       violation("a command list is submitted, but ", dependency->name(), " was ",
                 dependency->last_change(), " after it was recorded");
     }

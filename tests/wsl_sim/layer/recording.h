@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "buffer_states.h"
@@ -11,6 +12,14 @@
 #include "pipeline.h"
 
 namespace wsl_sim {
+
+// Bytes that a dispatch is known to read or write.
+struct RangeUse {
+  std::shared_ptr<const Buffer> buffer;
+  uint64_t offset;
+  uint64_t bytes;
+  bool writes;
+};
 
 class Recording {
  public:
@@ -28,6 +37,13 @@ class Recording {
   void copy_from(const Resource& source, uint64_t offset, uint64_t bytes);
   void copy_into(const Resource& target, uint64_t offset, uint64_t bytes);
   void barrier(const D3D12_RESOURCE_BARRIER& barrier);
+
+  // For the DirectML stand-in, which knows what its dispatches touch.
+  void use_range(const RangeUse& range);
+  // These descriptors may be rewritten whenever the list is not in flight.
+  void allow_late_binding(D3D12_GPU_DESCRIPTOR_HANDLE table, uint64_t count);
+  // The list's timestamps will say that it took `factor` times as long.
+  void scale_time(double factor) { time_scale_ = factor; }
 
   // Takes time in proportion to the objects that the list uses, not to its commands.
   void submit(uint64_t submission);
@@ -47,6 +63,9 @@ class Recording {
   std::shared_ptr<const RootLayout> layout_;
   DescriptorHeap* descriptor_heap_ = nullptr;
   std::vector<std::optional<Argument>> arguments_;
+  std::vector<RangeUse> since_barrier_;
+  std::unordered_set<std::shared_ptr<Dependency>> bound_late_;
+  double time_scale_ = 1;
 };
 
 }  // namespace wsl_sim

@@ -15,6 +15,7 @@ namespace wsl_sim {
 struct Timeline {
   std::atomic<uint64_t> submitted = 0;
   std::atomic<uint64_t> seen_complete = 0;
+  std::atomic<double> time_scale = 1;  // Of the last submission.
 
   void see_complete(uint64_t submission);
 };

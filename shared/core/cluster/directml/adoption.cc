@@ -1,5 +1,6 @@
 #include "cluster/directml/adoption.h"
 
+#include <algorithm>
 #include <atomic>
 #include <map>
 #include <numeric>
