@@ -28,7 +28,7 @@ def train(with_stand_in, on_cpu, tmp_path):
     def check(**variables):
         process = with_stand_in(*call("save_convnet_run"), tmp_path / "run", **variables)
         run = pickle.loads((tmp_path / "run").read_bytes())
-        training.assert_ran_on_gpu(run.training)
+        assert run.training.dispatches > 0
         training.assert_follows(run.training, on_cpu)
         return run, process.stderr
 
@@ -53,11 +53,15 @@ def test_replays_follow_their_tensors(with_stand_in):
     with_stand_in(*call("check_moving_tensors"), TFDML_DIRECTML="on")
 
 
-def test_auto_takes_what_is_right_and_faster_and_remembers(train):
+def test_auto_takes_what_is_right_and_faster(train):
     run, messages = train(WSL_SIM_DIRECTML="fast", TFDML_LOG="debug")
     assert run.directml_dispatches == STEPS * LARGE_PRODUCTS
     assert messages.count("DirectML is faster") == LARGE_PRODUCTS
 
+
+@pytest.mark.full
+def test_auto_remembers_its_verdicts(train):
+    train(WSL_SIM_DIRECTML="fast")
     # A new timing would turn it down.
     run, messages = train(WSL_SIM_DIRECTML="slow", TFDML_LOG="debug")
     assert run.directml_dispatches == STEPS * LARGE_PRODUCTS

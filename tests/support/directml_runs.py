@@ -10,6 +10,7 @@ import pytest
 import tensorflow as tf
 from benchmarks.models import FULL_SIZE
 
+from op_table.runner import Case
 from support import training
 from support.gpu import counted
 
@@ -72,7 +73,7 @@ def pytest_runtest_call(item):
     """Fails a case of the op table in which DirectML did none of the work."""
     with counted() as work:
         result = yield
-    shapes = [getattr(given, "shape", ()) for given in item.callspec.params["sample"].arguments]
-    if not any(0 in shape for shape in shapes):
+    case = Case(**item.callspec.params)
+    if all(array.size for array in case.draw()):
         assert work["directml_dispatches"] > 0
     return result
