@@ -239,6 +239,23 @@ struct StencilWeightGradient {
   bool operator==(const StencilWeightGradient&) const = default;
 };
 
+enum class WinogradStep : uint8_t {
+  input,            // From an image to 36 planes.
+  filter,           // From 9 planes to 36.
+  output,           // From 36 planes to an image.
+  output_gradient,  // From an image to 36 planes.
+  filter_gradient,  // From 36 planes to 9.
+};
+
+// One transform of Winograd's F(4x4, 3x3). A plane is [tiles, channels], or for a filter just
+// `channels` weights. A second operand is not read; it only holds the step back until it is ready.
+struct Winograd {
+  WinogradStep step;
+  Window window;
+  int64_t channels;
+  bool operator==(const Winograd&) const = default;
+};
+
 enum class Cell : uint8_t { lstm, gru };
 
 // The part of a recurrent layer that must go step by step. graph/recurrent.h gives the layouts.
@@ -262,6 +279,6 @@ struct DirectmlProduct {
 
 using Primitive = std::variant<Input, Splat, Literal, Iota, Copy, Elementwise, View, Pad, Gather,
                                Random, Reduce, Scan, Scatter, MatMul, Convolution, Stencil,
-                               StencilWeightGradient, Recurrence, DirectmlProduct>;
+                               StencilWeightGradient, Winograd, Recurrence, DirectmlProduct>;
 
 }  // namespace tfdml

@@ -2,12 +2,14 @@
 
 #include <optional>
 
+#include "base/arithmetic.h"
 #include "graph/elementwise.h"
 #include "graph/layout.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
 #include "graph/stencils.h"
 #include "graph/tiling.h"
+#include "graph/winograd.h"
 
 namespace tfdml {
 namespace {
@@ -43,12 +45,23 @@ Value as_matrix(const Value& x) {
   return reshape(x, {element_count({x.shape().begin(), x.shape().end() - 1}), x.dim(-1)});
 }
 
-// Such a convolution is a plain matrix product.
+// Such a convolution is a plain matrix product of the pixels that it visits.
 bool pointwise(const Window& window, int64_t groups) {
   const auto plain = [](const WindowAxis& axis) {
-    return axis.taps == 1 && axis.stride == 1 && axis.pad_before == 0 && axis.input == axis.output;
+    return axis.taps == 1 && axis.pad_before == 0 &&
+           axis.output == ceil_div(axis.input, axis.stride);
   };
   return groups == 1 && plain(window.rows) && plain(window.columns);
+}
+
+Value visited_pixels(const Value& input, const Window& window) {
+  const Value rows = slice_axis(input, 1, {0, window.rows.output, window.rows.stride});
+  return as_matrix(slice_axis(rows, 2, {0, window.columns.output, window.columns.stride}));
+}
+
+Padding skipped_pixels(const WindowAxis& axis) {
+  const int64_t last = (axis.output - 1) * axis.stride;
+  return axis.input == 0 ? Padding{} : Padding{0, axis.input - 1 - last, axis.stride - 1};
 }
 
 // Gives each channel of a depthwise convolution's output an input channel of its own.
@@ -86,10 +99,13 @@ Value convolution(const Value& input, const Value& filter, const Window& window)
   }
   const int64_t groups = input.dim(3) / filter.dim(2);
   if (pointwise(window, groups)) {
-    return reshape(matmul(as_matrix(input), as_matrix(filter)), shape);
+    return reshape(matmul(visited_pixels(input, window), as_matrix(filter)), shape);
   }
   if (groups > 1 && groups == input.dim(3)) {
     return weighted_pool(repeat_channels(input, filter.dim(3)), filter, window);
+  }
+  if (groups == 1 && suits_winograd(window, input.dtype(), input.dim(3), filter.dim(3))) {
+    return winograd_convolution(input, filter, window);
   }
   return product(Convolution{Pass::forward, window, input.dim(3), filter.dim(3), groups}, input,
                  filter, shape);
@@ -100,12 +116,18 @@ Value convolution_input_gradient(const Value& output_gradient, const Value& filt
   const int64_t channels = filter.dim(2) * groups;
   const Shape shape = input_shape(window, channels);
   if (pointwise(window, groups)) {
-    return reshape(matmul(as_matrix(output_gradient), swap_last_axes(as_matrix(filter))), shape);
+    const Value visited = matmul(as_matrix(output_gradient), swap_last_axes(as_matrix(filter)));
+    return pad(reshape(visited, output_shape(window, channels)),
+               {{}, skipped_pixels(window.rows), skipped_pixels(window.columns), {}},
+               scalar_like(visited, 0));
   }
   if (groups > 1 && groups == channels) {
     const Value copies = weighted_pool_input_gradient(output_gradient, filter, window);
     return reshape(sum(reshape(copies, {element_count(shape), filter.dim(3) / groups}), {1}),
                    shape);
+  }
+  if (groups == 1 && suits_winograd(window, filter.dtype(), channels, filter.dim(3))) {
+    return winograd_input_gradient(output_gradient, filter, window);
   }
   return product(Convolution{Pass::input_gradient, window, channels, filter.dim(3), groups},
                  output_gradient, filter, shape);
@@ -116,11 +138,15 @@ Value convolution_filter_gradient(const Value& input, const Value& output_gradie
   const int64_t outputs = output_gradient.dim(3);
   const Shape shape = {window.rows.taps, window.columns.taps, input.dim(3) / groups, outputs};
   if (pointwise(window, groups)) {
-    return reshape(matmul(swap_last_axes(as_matrix(input)), as_matrix(output_gradient)), shape);
+    return reshape(
+        matmul(swap_last_axes(visited_pixels(input, window)), as_matrix(output_gradient)), shape);
   }
   if (groups > 1 && groups == input.dim(3)) {
     const Value repeated = repeat_channels(input, outputs);
     return reshape(weighted_pool_weight_gradient(repeated, output_gradient, window), shape);
+  }
+  if (groups == 1 && suits_winograd(window, input.dtype(), input.dim(3), outputs)) {
+    return winograd_filter_gradient(input, output_gradient, window);
   }
   return product(Convolution{Pass::filter_gradient, window, input.dim(3), outputs, groups}, input,
                  output_gradient, shape);

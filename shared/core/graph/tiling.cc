@@ -12,7 +12,7 @@ namespace {
 
 // Neither API says how many cores an adapter has. Smaller GPUs lose little to a cut that is too
 // fine, so the cut is made for a large one.
-constexpr int64_t kCores = 128;
+constexpr int64_t kCores = 132;
 
 int64_t power_of_two_above(int64_t value) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value)));
@@ -23,28 +23,36 @@ struct TileChoice {
   double efficiency;  // The share of a core's arithmetic that the tile can use.
 };
 
-constexpr std::array<TileChoice, 5> kProductTiles = {{
-    {{128, 128, 8, 8, 8}, 0.80},
-    {{128, 64, 16, 8, 4}, 0.66},
-    {{64, 64, 16, 4, 4}, 0.52},
-    {{128, 32, 16, 4, 4}, 0.48},
-    {{32, 32, 32, 4, 4}, 0.25},
+constexpr std::array<TileChoice, 6> kProductTiles = {{
+    {{128, 128, 8, 8, 8}, 0.88},
+    {{128, 64, 8, 8, 8}, 0.84},
+    {{64, 128, 8, 8, 8}, 0.84},
+    {{64, 64, 16, 8, 4}, 0.72},
+    {{128, 32, 16, 4, 4}, 0.54},
+    {{32, 32, 32, 4, 4}, 0.32},
 }};
 
 // A rough time in microseconds, good only for ranking the choices.
 double product_time(const ProductSize& size, const TileChoice& choice, int64_t splits) {
-  constexpr double kMultiplyAddsPerCore = 230e3;
-  constexpr double kStepLatency = 0.5;
+  constexpr double kMultiplyAddsPerCore = 215e3;
+  constexpr double kThreadsPerCore = 512;
+  constexpr double kStepLatency = 0.3;
   constexpr double kDispatchLatency = 3;
-  constexpr double kElementsMoved = 500e3;
+  constexpr double kElementsMoved = 600e3;
   const ProductTile& tile = choice.tile;
   const int64_t groups = size.count * splits * ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
   const int64_t steps = ceil_div(ceil_div(size.k, splits), tile.k);
+  const auto groups_per_core = static_cast<double>(ceil_div(groups, kCores));
+
+  // A core with few threads cannot hide their waits.
+  const int64_t group_threads = tile.m * tile.n / (tile.thread_m * tile.thread_n);
+  const double load =
+      std::min(groups_per_core * static_cast<double>(group_threads) / kThreadsPerCore, 1.0);
+  const double rate = kMultiplyAddsPerCore * choice.efficiency * 1.15 * load / (load + 0.15);
   // Filling the pipeline and storing the tile cost about as much as 24 more terms.
   const auto per_group = static_cast<double>(tile.m * tile.n * (steps * tile.k + 24));
-  const double busy = static_cast<double>(ceil_div(groups, kCores)) * per_group /
-                      (kMultiplyAddsPerCore * choice.efficiency);
-  const double time = std::hypot(busy, static_cast<double>(steps) * kStepLatency);
+  const double time =
+      std::hypot(groups_per_core * per_group / rate, static_cast<double>(steps) * kStepLatency);
   const auto partial_sums = static_cast<double>(size.count * size.m * size.n * splits);
   return splits == 1 ? time : time + kDispatchLatency + 2 * partial_sums / kElementsMoved;
 }
@@ -124,7 +132,7 @@ ProductTile product_tile(const ProductSize& size, int64_t splits) {
 
 int64_t product_splits(const ProductSize& size) {
   constexpr int64_t kMinTermsPerPiece = 32;
-  constexpr int64_t kMaxPartialSums = 1 << 23;
+  constexpr int64_t kMaxPartialSums = 1 << 24;
   const int64_t most = std::min(
       {size.k / kMinTermsPerPiece, kCores * 4, kMaxPartialSums / (size.count * size.m * size.n)});
   int64_t best = 1;

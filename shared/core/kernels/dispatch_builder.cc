@@ -53,7 +53,7 @@ void DispatchBuilder::add_level(const std::vector<Kernel>& kernels) {
 void DispatchBuilder::add_batch(std::span<const Kernel* const> batch) {
   const Kernel& first = *batch.front();
   Dispatch& dispatch = program_.emplace_back();
-  dispatch.source = shader_source(first.source, batch.size() > 1);
+  dispatch.source = shader_source(first, batch.size() > 1);
   dispatch.label = batch.size() > 1 ? cat(batch.size(), " like ", first.label) : first.label;
 
   std::vector<uint32_t>& words = dispatch.parameters;
@@ -80,15 +80,16 @@ void DispatchBuilder::add_batch(std::span<const Kernel* const> batch) {
   words[3] = static_cast<uint32_t>(record_words(first) / kRowWords);
 }
 
-std::shared_ptr<const std::string> DispatchBuilder::shader_source(const std::string& kernel,
+std::shared_ptr<const std::string> DispatchBuilder::shader_source(const Kernel& kernel,
                                                                   bool batched) {
-  const std::string switches = cat("#define BATCHED ", batched ? 1 : 0, "\n");
-  std::shared_ptr<const std::string>& source = sources_[switches + kernel];
+  const std::string switches = cat("#define BATCHED ", batched ? 1 : 0, "\n#define IN_PLACE ",
+                                   kernel.in_place ? 1 : 0, "\n");
+  std::shared_ptr<const std::string>& source = sources_[switches + kernel.source];
   if (!source) {
-    const bool random = kernel.find("random_") != std::string::npos;
+    const bool random = kernel.source.find("random_") != std::string::npos;
     source = std::make_shared<const std::string>(
         cat(switches, hlsl_file("parameters.hlsli"), hlsl_file("memory.hlsli"),
-            hlsl_file("scalar_math.hlsli"), random ? hlsl_file("random.hlsli") : "", kernel,
+            hlsl_file("scalar_math.hlsli"), random ? hlsl_file("random.hlsli") : "", kernel.source,
             hlsl_file("main.hlsli")));
   }
   return source;

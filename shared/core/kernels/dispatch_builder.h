@@ -35,7 +35,7 @@ class DispatchBuilder {
 
  private:
   void add_batch(std::span<const Kernel* const> batch);
-  std::shared_ptr<const std::string> shader_source(const std::string& kernel, bool batched);
+  std::shared_ptr<const std::string> shader_source(const Kernel& kernel, bool batched);
 
   Locate locate_;
   Program program_;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "graph/recurrent.h"
 #include "graph/tiling.h"
+#include "graph/winograd.h"
 #include "kernels/kernel_writer.h"
 #include "kernels/product_kernels.h"
 
@@ -140,6 +141,23 @@ Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
       static_cast<double>(node.size * window.taps()));
 }
 
+Kernel emit(KernelWriter& writer, const Node& node, const Winograd& winograd) {
+  const bool of_filter =
+      winograd.step == WinogradStep::filter || winograd.step == WinogradStep::filter_gradient;
+  const int64_t plane = winograd.channels * (of_filter ? 1 : winograd_tiles(winograd.window));
+  writer.constant("STEP", static_cast<int64_t>(winograd.step));
+  writer.parameter("PLANE", plane);
+  writer.divisor("CHANNELS", winograd.channels);
+  writer.divisor("TILE_ROWS", ceil_div(winograd.window.rows.output, kWinogradTile));
+  writer.divisor("TILE_COLUMNS", ceil_div(winograd.window.columns.output, kWinogradTile));
+  describe_window(writer, winograd.window);
+  writer.operand("load_source", node.operands[0], 1);
+  writer.anchor_values();
+  writer.epilogue(1);
+  return writer.assemble({"window.hlsli", "winograd.hlsl"}, ceil_div(plane, kGroupThreads),
+                         cat("winograd ", static_cast<int>(winograd.step), " ", plane));
+}
+
 Kernel emit(KernelWriter& writer, const Node& node, const Recurrence& recurrence) {
   const bool lstm = recurrence.cell == Cell::lstm;
   const int64_t lanes = lanes_for(recurrence.units);
@@ -181,7 +199,7 @@ Kernel emit(KernelWriter& /*writer*/, const Node& /*node*/, const Inlined& /*pri
 
 bool is_anchor(const Node& node) {
   return node.is<Reduce, Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient,
-                 Recurrence, DirectmlProduct>();
+                 Winograd, Recurrence, DirectmlProduct>();
 }
 
 Kernel generate_kernel(const Graph& graph, const Fusion& fusion) {

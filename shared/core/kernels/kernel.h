@@ -34,6 +34,7 @@ struct Kernel {
   // Word 0 is left for the kernel's first group within its dispatch.
   std::vector<uint32_t> parameters = {0};
   std::vector<BufferUse> buffers;
+  bool in_place = true;  // It may overwrite what it reads.
   int64_t groups = 0;
   double cost = 0;
   std::string label;

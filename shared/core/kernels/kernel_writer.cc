@@ -170,6 +170,8 @@ Kernel KernelWriter::assemble(std::initializer_list<std::string_view> files, int
   for (const std::string_view file : files) {
     kernel_.source += hlsl_file(file);
   }
+  // Only elementwise kernels update variables.
+  kernel_.in_place = fusion().anchors.empty();
   kernel_.groups = groups;
   kernel_.cost += multiply_adds / kMultiplyAddsPerByte;
   kernel_.label = cat(label, ", ", kernel_.buffers.size() - fusion().stores.size(), " in, ",

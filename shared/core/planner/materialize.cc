@@ -30,7 +30,7 @@ struct Expense {
 };
 
 bool rereads_operands(const Node& node) {
-  return node.is<MatMul, Convolution, Stencil, StencilWeightGradient, Recurrence>();
+  return node.is<MatMul, Convolution, Stencil, StencilWeightGradient, Winograd, Recurrence>();
 }
 
 bool broadcasts(const Node& node, const Node& operand, size_t position) {

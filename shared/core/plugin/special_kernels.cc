@@ -83,7 +83,7 @@ void add_elements(TF_OpKernelContext* context, TF_Tensor* a, TF_Tensor* b, TF_Te
   });
 }
 
-void zero_element(TF_OpKernelContext* context, TF_Tensor* like, TF_Tensor* zeros) {
+void zero_element(TF_OpKernelContext* context, TF_Tensor* /*like*/, TF_Tensor* zeros) {
   KernelContext::run(context, [&](KernelContext& /*call*/) {
     fill_bytes(address_of(zeros), 0, tf().TF_TensorByteSize(zeros));
   });

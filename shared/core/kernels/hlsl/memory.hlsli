@@ -8,6 +8,17 @@ cbuffer QuadView {
 }
 #endif
 
+// Loads through read-only views may pass stores and barriers, and use a faster cache.
+#if VULKAN && !IN_PLACE
+[[vk::binding(0, 0)]] ByteAddressBuffer source_heaps[HEAP_SLOTS];
+cbuffer SourceQuadView {
+  [[vk::binding(0, 0)]] StructuredBuffer<uint4> source_quad_heaps[HEAP_SLOTS];
+}
+#else
+#define source_heaps heaps
+#define source_quad_heaps quad_heaps
+#endif
+
 struct Tensor {
   uint heap;
   uint offset;
@@ -25,7 +36,7 @@ uint64_t join_words(uint low, uint high) {
 // Indices count elements. Those of the x4 forms are multiples of four.
 
 uint load32(Tensor tensor, uint i) {
-  return heaps[tensor.heap].Load(tensor.offset + i * 4);
+  return source_heaps[tensor.heap].Load(tensor.offset + i * 4);
 }
 
 void store32(Tensor tensor, uint i, uint bits) {
@@ -34,9 +45,9 @@ void store32(Tensor tensor, uint i, uint bits) {
 
 uint4 load32x4(Tensor tensor, uint i) {
 #if VULKAN
-  return quad_heaps[tensor.heap][(tensor.offset + i * 4) / 16];
+  return source_quad_heaps[tensor.heap][(tensor.offset + i * 4) / 16];
 #else
-  return heaps[tensor.heap].Load4(tensor.offset + i * 4);
+  return source_heaps[tensor.heap].Load4(tensor.offset + i * 4);
 #endif
 }
 
@@ -80,7 +91,7 @@ void store16(Tensor tensor, uint i, uint bits) {
 }
 
 uint4 load16x4(Tensor tensor, uint i) {
-  uint2 words = heaps[tensor.heap].Load2(tensor.offset + i * 2);
+  uint2 words = source_heaps[tensor.heap].Load2(tensor.offset + i * 2);
   return (words.xxyy >> uint4(0, 16, 0, 16)) & 0xffff;
 }
 
@@ -89,7 +100,7 @@ void store16x4(Tensor tensor, uint i, uint4 bits) {
 }
 
 uint64_t load64(Tensor tensor, uint i) {
-  uint2 words = heaps[tensor.heap].Load2(tensor.offset + i * 8);
+  uint2 words = source_heaps[tensor.heap].Load2(tensor.offset + i * 8);
   return join_words(words.x, words.y);
 }
 

@@ -17,6 +17,12 @@ groupshared float4 b_slabs[2 * TILE_K][TILE_N / 4 + 1];
 
 static float a_fetched[A_ROUNDS][A_LANES];
 static float b_fetched[B_ROUNDS][B_LANES];
+static bool a_exists[A_ROUNDS];
+static bool b_exists[B_ROUNDS];
+
+// The factors of one term. Two sets take turns: one is read while the other is multiplied.
+static float4 a_factors[2][THREAD_M / 4];
+static float4 b_factors[2][THREAD_N / 4];
 static float4 sums[THREAD_M][THREAD_N / 4];
 
 // Where a read lands in a slab: its row or column of the tile in x, and its term in y.
@@ -25,69 +31,60 @@ uint2 slab_place(uint read, uint width, bool along_k, uint lanes) {
   return along_k ? uint2(first / TILE_K, first % TILE_K) : uint2(first % width, first / width);
 }
 
+// An element that does not exist is loaded from index 0 and dropped later: a branch would make the
+// thread wait for each load here.
 void fetch(Task task, uint2 corner, uint first_term, uint end_term, uint thread) {
-  uint round_index;
-  uint lane;
-  [unroll] for (round_index = 0; round_index < A_ROUNDS; ++round_index) {
-    uint read = round_index * THREADS + thread;
-    uint2 at = slab_place(read, TILE_M, A_ALONG_K, A_LANES) + uint2(corner.x, first_term);
-    float values[A_LANES] = (float[A_LANES])0;
+  uint turn;
+  [unroll] for (turn = 0; turn < A_ROUNDS; ++turn) {
+    uint2 at = slab_place(turn * THREADS + thread, TILE_M, A_ALONG_K, A_LANES);
+    at += uint2(corner.x, first_term);
     uint i;
-    bool exists = locate_a(task, at.x, at.y, i);
-    if (exists && at.x < M && at.y < end_term && (A_READS % THREADS == 0 || read < A_READS)) {
-      load_a(i, values);
-    }
-    [unroll] for (lane = 0; lane < A_LANES; ++lane) {
-      a_fetched[round_index][lane] = values[lane];
-    }
+    a_exists[turn] = locate_a(task, at.x, at.y, i) && at.x < M && at.y < end_term;
+    load_a(a_exists[turn] ? i : 0, a_fetched[turn]);
   }
-  [unroll] for (round_index = 0; round_index < B_ROUNDS; ++round_index) {
-    uint read = round_index * THREADS + thread;
-    uint2 at = slab_place(read, TILE_N, B_ALONG_K, B_LANES) + uint2(corner.y, first_term);
-    float values[B_LANES] = (float[B_LANES])0;
-    uint i = locate_b(task, at.x, at.y);
-    if (at.x < N && at.y < end_term && (B_READS % THREADS == 0 || read < B_READS)) {
-      load_b(i, values);
-    }
-    [unroll] for (lane = 0; lane < B_LANES; ++lane) {
-      b_fetched[round_index][lane] = values[lane];
-    }
+  [unroll] for (turn = 0; turn < B_ROUNDS; ++turn) {
+    uint2 at = slab_place(turn * THREADS + thread, TILE_N, B_ALONG_K, B_LANES);
+    at += uint2(corner.y, first_term);
+    b_exists[turn] = at.x < N && at.y < end_term;
+    load_b(b_exists[turn] ? locate_b(task, at.x, at.y) : 0, b_fetched[turn]);
   }
 }
 
-#define SHARE(slabs, fetched, READS, ROUNDS, WIDTH, ALONG_K, WIDE)                  \
-  [unroll] for (round_index = 0; round_index < ROUNDS; ++round_index) {             \
-    uint read = round_index * THREADS + thread;                                     \
-    uint2 at = slab_place(read, WIDTH, ALONG_K, WIDE) + uint2(0, slab);             \
-    if (READS % THREADS == 0 || read < READS) {                                     \
-      [unroll] for (uint lane = 0; lane < WIDE; ++lane) {                           \
-        uint2 to = at + (ALONG_K ? uint2(0, lane) : uint2(lane, 0));                \
-        uint part = !ALONG_K && WIDE == 4 ? lane : to.x % 4;                        \
-        slabs[to.y][at.x / 4][part] = fetched[round_index][lane];                   \
-      }                                                                             \
-    }                                                                               \
+#define SHARE(slabs, fetched, exists, READS, ROUNDS, WIDTH, ALONG_K, WIDE)    \
+  [unroll] for (turn = 0; turn < ROUNDS; ++turn) {                            \
+    uint read = turn * THREADS + thread;                                      \
+    uint2 at = slab_place(read, WIDTH, ALONG_K, WIDE) + uint2(0, slab);       \
+    if (READS % THREADS == 0 || read < READS) {                               \
+      [unroll] for (uint lane = 0; lane < WIDE; ++lane) {                     \
+        uint2 to = at + (ALONG_K ? uint2(0, lane) : uint2(lane, 0));          \
+        uint part = !ALONG_K && WIDE == 4 ? lane : to.x % 4;                  \
+        slabs[to.y][at.x / 4][part] = exists[turn] ? fetched[turn][lane] : 0; \
+      }                                                                       \
+    }                                                                         \
   }
 
 void share(uint slab, uint thread) {
-  uint round_index;
-  SHARE(a_slabs, a_fetched, A_READS, A_ROUNDS, TILE_M, A_ALONG_K, A_LANES)
-  SHARE(b_slabs, b_fetched, B_READS, B_ROUNDS, TILE_N, B_ALONG_K, B_LANES)
+  uint turn;
+  SHARE(a_slabs, a_fetched, a_exists, A_READS, A_ROUNDS, TILE_M, A_ALONG_K, A_LANES)
+  SHARE(b_slabs, b_fetched, b_exists, B_READS, B_ROUNDS, TILE_N, B_ALONG_K, B_LANES)
+  GroupMemoryBarrierWithGroupSync();
 }
 
-void multiply(uint slab, uint2 seat) {
-  [unroll] for (uint k = 0; k < TILE_K; ++k) {
-    float4 b[THREAD_N / 4];
-    uint block;
-    [unroll] for (block = 0; block < THREAD_N / 4; ++block) {
-      b[block] = b_slabs[slab + k][block * THREADS_N + seat.y];
-    }
-    [unroll] for (uint row_block = 0; row_block < THREAD_M / 4; ++row_block) {
-      float4 a = a_slabs[slab + k][row_block * THREADS_M + seat.x];
-      [unroll] for (uint row = 0; row < 4; ++row) {
-        [unroll] for (block = 0; block < THREAD_N / 4; ++block) {
-          sums[row_block * 4 + row][block] = mad(a[row], b[block], sums[row_block * 4 + row][block]);
-        }
-      }
+void read_factors(uint set, uint slab_row, uint2 seat) {
+  uint block;
+  [unroll] for (block = 0; block < THREAD_M / 4; ++block) {
+    a_factors[set][block] = a_slabs[slab_row][block * THREADS_M + seat.x];
+  }
+  [unroll] for (block = 0; block < THREAD_N / 4; ++block) {
+    b_factors[set][block] = b_slabs[slab_row][block * THREADS_N + seat.y];
+  }
+}
+
+void multiply(uint set) {
+  [unroll] for (uint row = 0; row < THREAD_M; ++row) {
+    [unroll] for (uint block = 0; block < THREAD_N / 4; ++block) {
+      sums[row][block] =
+          mad(a_factors[set][row / 4][row % 4], b_factors[set][block], sums[row][block]);
     }
   }
 }
@@ -129,10 +126,10 @@ void run(uint group, uint thread) {
   uint begin = split(slabs * product_and_split.y, SPLITS).x * TILE_K;
   uint end = min(split(slabs * (product_and_split.y + 1), SPLITS).x * TILE_K, task.terms);
 
-  // 32 neighbouring threads sit 4 by 8, which reads the least from shared memory.
+  // 32 neighbouring threads sit 4 by 8, in a zigzag, which reads the least from shared memory.
   uint team = thread / 32;
-  uint2 seat = uint2(team / (THREADS_N / 8) * 4 + thread % 32 / 8,
-                     team % (THREADS_N / 8) * 8 + thread % 8);
+  uint2 seat = uint2(team / (THREADS_N / 8) * 4 + thread % 32 / 16 * 2 + thread % 2,
+                     team % (THREADS_N / 8) * 8 + thread % 16 / 2);
 
   uint row;
   uint block;
@@ -142,14 +139,20 @@ void run(uint group, uint thread) {
     }
   }
 
-  fetch(task, corner, begin, end, thread);
   uint slab = 0;
+  fetch(task, corner, begin, end, thread);
+  share(slab, thread);
+  read_factors(0, slab, seat);
   [loop] for (uint term = begin; term < end; term += TILE_K) {
-    share(slab, thread);
-    GroupMemoryBarrierWithGroupSync();
     fetch(task, corner, term + TILE_K, end, thread);
-    multiply(slab, seat);
+    [unroll] for (uint k = 1; k < TILE_K; ++k) {
+      read_factors(k % 2, slab + k, seat);
+      multiply((k - 1) % 2);
+    }
     slab ^= TILE_K;
+    share(slab, thread);
+    read_factors(0, slab, seat);
+    multiply(1);
   }
 
   [unroll] for (row = 0; row < THREAD_M; row += 4) {

@@ -1,6 +1,7 @@
 // What both directions of a recurrent loop share. A group follows one sequence through time, and
 // thread u < UNITS keeps the state of unit u. graph/recurrent.h gives the layouts.
 #define THREADS 512
+#define LOADS_IN_FLIGHT 8
 #define COLUMNS (COLUMN_VECTORS.value * LANES)
 #define SLICES max(split(THREADS, COLUMN_VECTORS).x, 1)
 
@@ -15,11 +16,15 @@ void multiply_by_weights(uint thread) {
     uint2 slice_and_vector = split(item, COLUMN_VECTORS);
     float sums[LANES] = (float[LANES])0;
     uint lane;
-    for (uint term = slice_and_vector.x; term < TERMS; term += SLICES) {
-      float weights[LANES];
-      load_weights(term * COLUMNS + slice_and_vector.y * LANES, weights);
-      [unroll] for (lane = 0; lane < LANES; ++lane) {
-        sums[lane] = mad(factors[term], weights[lane], sums[lane]);
+    [loop] for (uint first = slice_and_vector.x; first < TERMS; first += SLICES * LOADS_IN_FLIGHT) {
+      [unroll] for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
+        uint term = min(first + k * SLICES, TERMS - 1);
+        float weights[LANES];
+        load_weights(term * COLUMNS + slice_and_vector.y * LANES, weights);
+        bool exists = first + k * SLICES < TERMS;
+        [unroll] for (lane = 0; lane < LANES; ++lane) {
+          sums[lane] = exists ? mad(factors[term], weights[lane], sums[lane]) : sums[lane];
+        }
       }
     }
     [unroll] for (lane = 0; lane < LANES; ++lane) {
