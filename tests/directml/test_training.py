@@ -28,7 +28,7 @@ def train(with_stand_in, on_cpu, tmp_path):
     def check(**variables):
         process = with_stand_in(*call("save_convnet_run"), tmp_path / "run", **variables)
         run = pickle.loads((tmp_path / "run").read_bytes())
-        assert run.training.dispatches > 0
+        training.assert_ran_on_gpu(run.training)
         training.assert_follows(run.training, on_cpu)
         return run, process.stderr
 

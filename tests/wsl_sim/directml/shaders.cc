@@ -3,12 +3,13 @@
 #include <vkd3d_shader.h>
 
 #include <array>
-#include <string_view>
+#include <cstring>
+#include <string>
 
 namespace wsl_sim::directml {
 namespace {
 
-constexpr std::string_view kSource =
+constexpr const char* kSource =
 #include "operators.inc"
     ;
 constexpr uint32_t kThreads = 64;
@@ -40,7 +41,7 @@ ComPtr<ID3D12PipelineState> create_pipeline(ID3D12Device* device, ID3D12RootSign
                                            .profile = "cs_5_0"};
   const vkd3d_shader_compile_info info{.type = VKD3D_SHADER_STRUCTURE_TYPE_COMPILE_INFO,
                                        .next = &hlsl,
-                                       .source = {kSource.data(), kSource.size()},
+                                       .source = {kSource, std::strlen(kSource)},
                                        .source_type = VKD3D_SHADER_SOURCE_HLSL,
                                        .target_type = VKD3D_SHADER_TARGET_DXBC_TPF,
                                        .log_level = VKD3D_SHADER_LOG_ERROR};
