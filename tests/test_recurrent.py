@@ -102,3 +102,20 @@ def test_time_major_is_the_transpose_of_batch_major():
 def test_bad_arguments_raise(arguments, error):
     with pytest.raises(error):
         run_lstm(**arguments)
+
+
+def test_gru_gates_are_in_the_order_of_cudnn():
+    reset, update, candidate, recurrent_candidate, hidden = 2.0, -1.0, 0.3, 0.7, 0.5
+    biases = [reset, update, candidate, 0, 0, recurrent_candidate]
+    output = tf.raw_ops.CudnnRNNV3(
+        input=[[[0.0]]],
+        input_h=[[[hidden]]],
+        input_c=0.0,
+        params=[0.0] * 6 + biases,
+        sequence_lengths=[1],
+        rnn_mode="gru",
+    ).output
+    r, z = 1 / (1 + np.exp([-reset, -update]))
+    expected = z * hidden + (1 - z) * np.tanh(candidate + r * recurrent_candidate)
+    np.testing.assert_allclose(output, [[[expected]]], rtol=1e-6)
+    assert not tf.sysconfig.get_build_info()["is_cuda_build"]

@@ -53,8 +53,8 @@ Parts advance(Cell cell, const Parts& inputs, const Parts& recurrent, const Part
     return {output * tanh(state), first, second, candidate, output, state};
   }
   const Value term = recurrent[2] + candidate_bias;
-  const Value candidate = tanh(inputs[2] + second * term);
-  return {first * before.front() + (1 - first) * candidate, first, second, candidate, term};
+  const Value candidate = tanh(inputs[2] + first * term);
+  return {second * before.front() + (1 - second) * candidate, first, second, candidate, term};
 }
 
 Value forward_by_steps(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
@@ -100,10 +100,10 @@ Retreat retreat(Cell kind, const Parts& parts, const Parts& before, const Value&
         full_like(hidden, 0),
         total * parts[2]};
   }
-  const Value candidate = hidden * (1 - parts[1]) * tanh_slope(parts[3]);
-  const Value update = hidden * (before[0] - parts[3]) * sigmoid_slope(parts[1]);
-  const Value reset = candidate * parts[4] * sigmoid_slope(parts[2]);
-  return {{update, reset, candidate, update, reset, candidate * parts[2]}, hidden * parts[1], cell};
+  const Value candidate = hidden * (1 - parts[2]) * tanh_slope(parts[3]);
+  const Value reset = candidate * parts[4] * sigmoid_slope(parts[1]);
+  const Value update = hidden * (before[0] - parts[3]) * sigmoid_slope(parts[2]);
+  return {{reset, update, candidate, reset, update, candidate * parts[1]}, hidden * parts[2], cell};
 }
 
 Value backward_by_steps(const RecurrentLayer& layer, const Value& saved, const Value& outputs,

@@ -1,5 +1,5 @@
 // One direction of one LSTM or GRU layer, in float32. The gates are input, forget, candidate and
-// output for an LSTM; update, reset and candidate for a GRU, which resets after the product.
+// output for an LSTM; reset, update and candidate for a GRU, which resets after the product.
 //
 // The forward pass saves [batch, steps + 1, parts, units]. Entry 0 is the initial state, and past
 // its length a sequence keeps its last state. The parts are the output, the gates, and then the

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/arithmetic.h"
+#include "graph/graph.h"
 
 namespace tfdml {
 namespace {
@@ -20,41 +21,42 @@ int64_t power_of_two_above(int64_t value) {
 
 struct TileChoice {
   ProductTile tile;
-  double efficiency;  // The share of a core's arithmetic that the tile can use.
+  double rate;  // Multiply-adds in a microsecond, on a core with enough threads.
 };
 
-constexpr std::array<TileChoice, 6> kProductTiles = {{
-    {{128, 128, 8, 8, 8}, 0.88},
-    {{128, 64, 8, 8, 8}, 0.84},
-    {{64, 128, 8, 8, 8}, 0.84},
-    {{64, 64, 16, 8, 4}, 0.72},
-    {{128, 32, 16, 4, 4}, 0.54},
-    {{32, 32, 32, 4, 4}, 0.32},
+constexpr std::array<TileChoice, 7> kProductTiles = {{
+    {{128, 128, 8, 8, 8}, 169e3},
+    {{128, 64, 8, 8, 8}, 159e3},
+    {{64, 128, 8, 8, 8}, 168e3},
+    {{64, 64, 8, 8, 4}, 156e3},
+    {{64, 64, 16, 4, 4}, 138e3},
+    {{64, 32, 16, 4, 4}, 115e3},
+    {{32, 32, 16, 4, 4}, 76e3},
 }};
 
-// A rough time in microseconds, good only for ranking the choices.
+// A time in microseconds, good only for ranking the choices. The numbers are a fit to products of
+// 35 shapes on an H200.
 double product_time(const ProductSize& size, const TileChoice& choice, int64_t splits) {
-  constexpr double kMultiplyAddsPerCore = 215e3;
-  constexpr double kThreadsPerCore = 512;
-  constexpr double kStepLatency = 0.3;
-  constexpr double kDispatchLatency = 3;
-  constexpr double kElementsMoved = 600e3;
+  constexpr double kEnoughThreads = 512;
+  constexpr double kLoadAtHalfRate = 0.17;
+  // Filling the pipeline and storing the tile cost as much as this many more terms.
+  constexpr int64_t kOverheadTerms = 23;
+  constexpr double kStepLatency = 0.46;
+  constexpr double kDispatchLatency = 3.6;
+  constexpr double kPartialSumRate = 660e3;
   const ProductTile& tile = choice.tile;
   const int64_t groups = size.count * splits * ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
   const int64_t steps = ceil_div(ceil_div(size.k, splits), tile.k);
-  const auto groups_per_core = static_cast<double>(ceil_div(groups, kCores));
+  const int64_t results = ceil_div(groups, kCores) * tile.m * tile.n;
 
   // A core with few threads cannot hide their waits.
-  const int64_t group_threads = tile.m * tile.n / (tile.thread_m * tile.thread_n);
-  const double load =
-      std::min(groups_per_core * static_cast<double>(group_threads) / kThreadsPerCore, 1.0);
-  const double rate = kMultiplyAddsPerCore * choice.efficiency * 1.15 * load / (load + 0.15);
-  // Filling the pipeline and storing the tile cost about as much as 24 more terms.
-  const auto per_group = static_cast<double>(tile.m * tile.n * (steps * tile.k + 24));
-  const double time =
-      std::hypot(groups_per_core * per_group / rate, static_cast<double>(steps) * kStepLatency);
+  const int64_t threads = results / (tile.thread_m * tile.thread_n);
+  const double load = std::min(static_cast<double>(threads) / kEnoughThreads, 1.0);
+  const double rate = choice.rate * (1 + kLoadAtHalfRate) * load / (load + kLoadAtHalfRate);
+  const auto work = static_cast<double>(results * (steps * tile.k + kOverheadTerms));
+  const double time = std::hypot(work / rate, static_cast<double>(steps) * kStepLatency);
   const auto partial_sums = static_cast<double>(size.count * size.m * size.n * splits);
-  return splits == 1 ? time : time + kDispatchLatency + 2 * partial_sums / kElementsMoved;
+  return splits == 1 ? time : time + kDispatchLatency + partial_sums / kPartialSumRate;
 }
 
 const TileChoice& best_tile(const ProductSize& size, int64_t splits) {
@@ -133,8 +135,10 @@ ProductTile product_tile(const ProductSize& size, int64_t splits) {
 int64_t product_splits(const ProductSize& size) {
   constexpr int64_t kMinTermsPerPiece = 32;
   constexpr int64_t kMaxPartialSums = 1 << 24;
-  const int64_t most = std::min(
-      {size.k / kMinTermsPerPiece, kCores * 4, kMaxPartialSums / (size.count * size.m * size.n)});
+  // The kernel multiplies a piece's number by the number of steps, in 31 bits.
+  const int64_t countable = kMaxElements / ceil_div(size.k, kProductTiles.front().tile.k);
+  const int64_t most = std::min({size.k / kMinTermsPerPiece, kCores * 8, countable,
+                                 kMaxPartialSums / (size.count * size.m * size.n)});
   int64_t best = 1;
   double best_time = product_time(size, best_tile(size, 1), 1);
   for (int64_t splits = 2; splits <= most; splits += 1 + splits / 16) {

@@ -1,8 +1,8 @@
 // The op that Keras's LSTM and GRU use whenever they see a GPU: one layer in one direction.
 //
 // `params` is flat: each gate's [units, features] input weights, each gate's [units, units]
-// recurrent weights, the input biases, then the recurrent biases. The gates are in the order that
-// Keras writes with a TensorFlow built without CUDA.
+// recurrent weights, the input biases, then the recurrent biases. The gates are in cuDNN's order,
+// which tfdml/adjustments/gru.py makes Keras write.
 #include "graph/recurrent.h"
 
 #include "graph/products.h"

@@ -15,6 +15,8 @@ KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
 
 # The module of tfdml.adjustments, and the module whose import installs it.
 _ADJUSTMENTS = (
+    ("gru", "tensorflow._api.v2.sysconfig"),
+    ("gru", "tensorflow._api.v2.compat.v2.sysconfig"),
     ("config", "tensorflow.python.eager.context"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),

@@ -24,14 +24,14 @@ void retreat(float parts[SAVED_PARTS], float carried, inout float hidden, inout 
   cell *= parts[2];
   hidden = 0;
 #else
-  float candidate = hidden * (1 - parts[1]) * (1 - parts[3] * parts[3]);
-  gradients[0] = hidden * (carried - parts[3]) * parts[1] * (1 - parts[1]);
-  gradients[1] = candidate * parts[4] * parts[2] * (1 - parts[2]);
+  float candidate = hidden * (1 - parts[2]) * (1 - parts[3] * parts[3]);
+  gradients[0] = candidate * parts[4] * parts[1] * (1 - parts[1]);
+  gradients[1] = hidden * (carried - parts[3]) * parts[2] * (1 - parts[2]);
   gradients[2] = candidate;
   gradients[3] = gradients[0];
   gradients[4] = gradients[1];
-  gradients[5] = candidate * parts[2];
-  hidden *= parts[1];
+  gradients[5] = candidate * parts[1];
+  hidden *= parts[2];
 #endif
 }
 

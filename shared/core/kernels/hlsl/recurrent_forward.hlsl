@@ -20,8 +20,8 @@ void advance(uint unit, float inputs[GATES], float candidate_bias, inout float p
   parts[0] = parts[4] * hyperbolic_tangent(parts[5]);
 #else
   parts[4] = recurrent[2] + candidate_bias;
-  parts[3] = hyperbolic_tangent(inputs[2] + parts[2] * parts[4]);
-  parts[0] = parts[1] * parts[0] + (1 - parts[1]) * parts[3];
+  parts[3] = hyperbolic_tangent(inputs[2] + parts[1] * parts[4]);
+  parts[0] = parts[2] * parts[0] + (1 - parts[2]) * parts[3];
 #endif
 }
 
