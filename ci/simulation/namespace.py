@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-KERNEL_RELEASE = "6.6.87.2-microsoft-standard-WSL2"
-KERNEL_VERSION = f"Linux version {KERNEL_RELEASE} (root@wsl-sim) (gcc (GCC) 11.2.0) #1 SMP"
+from simulation.machine import Machine
+
 SYSTEM_LIBRARIES = Path("/lib/x86_64-linux-gnu")
 
 CLONE_NEWNS = 0x20000
@@ -46,15 +46,15 @@ def unshare() -> None:
     mount("none", Path("/"), MS_REC | MS_PRIVATE)
 
 
-def add_entries(folder: Path, additions: dict[str, Path]) -> None:
-    """Covers `folder` with one in memory that has the same entries, and the additions.
+def change_entries(folder: Path, changes: dict[str, Path | None]) -> None:
+    """Covers `folder` with one in memory that has the same entries, but for the changes.
 
-    An addition's path may be relative to the folder that is covered.
+    None removes an entry. A path may be relative to the folder that is covered.
     """
     covered = os.open(folder, os.O_RDONLY)
     original = Path(f"/proc/self/fd/{covered}")
-    entries = {entry.name: entry for entry in original.iterdir()}
-    entries |= {name: original / path for name, path in additions.items()}
+    entries = {entry.name: entry for entry in original.iterdir() if entry.name not in changes}
+    entries |= {name: original / path for name, path in changes.items() if path}
     mount("tmpfs", folder, 0, b"tmpfs")
     folder.chmod(0o755)
     for name, entry in entries.items():
@@ -80,16 +80,22 @@ def lay_over_system(libraries: Iterable[Path]) -> None:
             bind(library, SYSTEM_LIBRARIES / library.name)
 
 
-def enter(folder: Path, scratch: Path) -> None:
+def enter(folder: Path, scratch: Path, machine: Machine) -> None:
     """After this the process must load no more native modules, since its C library is the old.
 
     Nothing may be mounted below `scratch`, which the caller deletes with all that is in it.
     """
     unshare()
-    replace_text(Path("/proc/version"), KERNEL_VERSION, scratch)
-    replace_text(Path("/proc/sys/kernel/osrelease"), KERNEL_RELEASE, scratch)
+    version = f"Linux version {machine.kernel} (root@wsl-sim) (gcc (GCC) 11.2.0) #1 SMP"
+    replace_text(Path("/proc/version"), version, scratch)
+    replace_text(Path("/proc/sys/kernel/osrelease"), machine.kernel, scratch)
+    dxg = None if "dxg" in machine.without else Path("null")
     # /dev/ptmx does not work away from its own file system, but its twin in pts does.
-    add_entries(Path("/dev"), {"dxg": Path("null"), "ptmx": Path("pts/ptmx")})
-    add_entries(Path("/usr/lib"), {"wsl": folder / "wsl"})
+    change_entries(Path("/dev"), {"dxg": dxg, "ptmx": Path("pts/ptmx")})
+    libraries = None if "libraries" in machine.without else folder / "wsl"
+    change_entries(Path("/usr/lib"), {"wsl": libraries})
+    if machine.container:
+        mount("tmpfs", Path("/run"), 0, b"tmpfs")
+        Path("/run/.containerenv").touch()
     # vkd3d needs its suite's C library. Laying it over the system's lets any program run unchanged.
     lay_over_system((folder / "glibc").iterdir())

@@ -39,7 +39,10 @@ PYBIND11_MODULE(_native, module) {
       .def_readonly("name", &TfdmlAdapter::name)
       .def_readonly("driver_version", &TfdmlAdapter::driver_version)
       .def_readonly("rejection", &TfdmlAdapter::rejection)
+      .def_readonly("driver_model", &TfdmlAdapter::driver_model)
+      .def_readonly("feature_level", &TfdmlAdapter::feature_level)
       .def_readonly("memory_bytes", &TfdmlAdapter::memory_bytes)
+      .def_readonly("dedicated_memory_bytes", &TfdmlAdapter::dedicated_memory_bytes)
       .def_readonly("vendor_id", &TfdmlAdapter::vendor_id)
       .def_readonly("device_id", &TfdmlAdapter::device_id)
       .def_readonly("gpu_number", &TfdmlAdapter::gpu_number)
@@ -62,6 +65,7 @@ PYBIND11_MODULE(_native, module) {
   module.def("api_problem", &tfdml_api_problem);
   module.def("shader_compiler_version", &tfdml_shader_compiler_version);
   module.def("adapters", &adapters);
+  module.def("probe", &tfdml_probe, py::call_guard<py::gil_scoped_release>());
   module.def("counters", [] { return named_values(&tfdml_counter); });
   module.def("ops", [] { return named_values(&tfdml_op); });
 }

@@ -19,6 +19,11 @@ struct Adapter {
   bool software = false;
   bool integrated = false;
   std::string rejection;  // Why the adapter is not offered to TensorFlow. Empty if it is.
+
+  // For reports. Empty or zero where the API does not say.
+  uint64_t dedicated_memory_bytes = 0;
+  std::string driver_model;
+  std::string feature_level;  // Needs a device, so only an adapter that is offered has one.
 };
 
 struct AdapterSurvey {

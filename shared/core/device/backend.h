@@ -18,6 +18,8 @@ class Backend {
   virtual std::vector<Adapter> list_adapters() = 0;
   // Why the project's shaders cannot run on the adapter. Empty if they can.
   virtual std::string find_shortcoming(const Adapter& adapter) = 0;
+  // Direct3D's highest, such as "12_1". Empty for another API.
+  virtual std::string feature_level(const Adapter& /*adapter*/) { return ""; }
   virtual std::unique_ptr<Device> open(const Adapter& adapter) = 0;
 };
 

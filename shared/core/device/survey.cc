@@ -103,6 +103,7 @@ SurveyResult run_survey(const SurveySettings& settings, Api default_api,
       Adapter& adapter = survey.adapters[index];
       adapter.rejection = find_rejection(backend, adapter, allow_software);
       if (adapter.rejection.empty()) {
+        adapter.feature_level = backend.feature_level(adapter);
         result.visible.push_back(adapter);
       }
     }

@@ -3,12 +3,13 @@
 #include <deque>
 
 #include "base/log.h"
-#include "base/platform.h"
+#include "device/environment.h"
 #include "plugin/cluster_op.h"
 #include "plugin/exports.h"
 #include "plugin/graph_optimizer.h"
 #include "plugin/kernel_registration.h"
 #include "plugin/platform.h"
+#include "plugin/python_loader.h"
 #include "plugin/special_kernels.h"
 
 namespace tfdml {
@@ -19,6 +20,7 @@ struct Load {
   bool active;
   std::string platform_name;
   std::string device_type;
+  std::string obstacle;
 };
 
 std::deque<Load>& loads() {
@@ -26,47 +28,54 @@ std::deque<Load>& loads() {
   return *all;
 }
 
-// Empty if the plugin can work.
-std::string obstacle() {
+// Empty if the plugin can work. Opens no device, since the process may yet fork.
+std::string find_obstacle() {
   if (!tf().missing.empty()) {
     const char* version = tf().TF_Version != nullptr ? tf().TF_Version() : "of an unknown version";
-    return cat("TensorFlow ", version, " lacks ", tf().missing.front(),
-               ", so it uses the CPU; install tensorflow-cpu 2.22");
+    return without_gpu(cat("TensorFlow ", version, " lacks ", tf().missing.front()));
   }
-  return kernels_are_registered() ? "the plugin is loaded twice; the first copy stays in use" : "";
+  if (kernels_are_registered()) {
+    return "the plugin is loaded twice; the first copy stays in use";
+  }
+  if (const std::string cause = call_python_loader("obstacle"); !cause.empty()) {
+    return without_gpu(cause);
+  }
+  // Python finds most rivals first, but a program may have no Python, or load a plugin by hand.
+  return has_gpu_kernel("MatMul")
+             ? without_gpu("a CUDA build or another plugin already supplies TensorFlow's GPU")
+             : "";
+}
+
+Load inert_load(std::string obstacle) {
+  // The address tells copies of the file apart. TensorFlow allows no digit in a name.
+  std::string name =
+      cat("TFDML_INERT_", reinterpret_cast<uintptr_t>(&loads()), "_", loads().size());
+  for (char& letter : name) {
+    if (letter >= '0' && letter <= '9') {
+      letter = static_cast<char>(letter - '0' + 'A');
+    }
+  }
+  return {false, name, name, std::move(obstacle)};
 }
 
 Load decide_load() {
-  std::string reason;
+  // The user wants plain TensorFlow, which needs no explanation.
+  if (environment_variable("DML_VISIBLE_DEVICES") == "-1") {
+    return inert_load("");
+  }
+  std::string obstacle;
   try {
-    reason = obstacle();
+    obstacle = find_obstacle();
   } catch (const std::exception& error) {
-    reason = error.what();
+    obstacle = without_gpu(error.what());
   }
-  if (reason.empty()) {
-    return {true, "TFDML", "GPU"};
+  if (obstacle.empty()) {
+    return {true, "TFDML", "GPU", ""};
   }
-  log_line(reason);
-  // The address tells copies of the file apart.
-  const std::string name =
-      cat("TFDML_INERT_", reinterpret_cast<uintptr_t>(&loads()), "_", loads().size());
-  return {false, name, name};
-}
-
-// Does nothing in a program without Python.
-void run_python(const char* code) {
-  using Lock = int (*)();
-  using Run = int (*)(const char*, void*);
-  using Unlock = void (*)(int);
-  const auto is_running = reinterpret_cast<Lock>(find_process_symbol("Py_IsInitialized"));
-  const auto lock = reinterpret_cast<Lock>(find_process_symbol("PyGILState_Ensure"));
-  const auto run = reinterpret_cast<Run>(find_process_symbol("PyRun_SimpleStringFlags"));
-  const auto unlock = reinterpret_cast<Unlock>(find_process_symbol("PyGILState_Release"));
-  if (is_running != nullptr && is_running() != 0) {
-    const int state = lock();
-    run(code, nullptr);
-    unlock(state);
+  if (loads().empty() || loads().back().obstacle != obstacle) {
+    log_line(obstacle);
   }
+  return inert_load(obstacle);
 }
 
 }  // namespace
@@ -91,8 +100,7 @@ TFDML_EXPORT void TF_InitKernel() {
   } catch (const std::exception& error) {
     tfdml::log_line(tfdml::cat("cannot register all kernels: ", error.what()));
   }
-  // The code runs in the user's main module, so it must bind no name.
-  tfdml::run_python("__import__('tfdml.loader').loader.activate()");
+  tfdml::call_python_loader("activate");
 }
 
 TFDML_EXPORT void TF_InitGraph(TP_OptimizerRegistrationParams* params, TF_Status* /*status*/) {

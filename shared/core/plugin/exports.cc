@@ -4,6 +4,8 @@
 #include <array>
 
 #include "base/counters.h"
+#include "base/error.h"
+#include "cluster/probe.h"
 #include "device/shader_compiler.h"
 #include "ops/registry.h"
 
@@ -57,6 +59,19 @@ const char* tfdml_shader_compiler_version() {
   return version.c_str();
 }
 
+const char* tfdml_probe(int gpu_number) {
+  thread_local std::string problem;
+  problem.clear();
+  try {
+    tfdml::require(tfdml::has_item(tfdml::visible_adapters(), gpu_number), "there is no GPU ",
+                   gpu_number);
+    tfdml::probe(tfdml::Gpu::get(gpu_number));
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  return problem.c_str();
+}
+
 bool tfdml_adapter(int index, TfdmlAdapter* adapter) {
   const std::vector<tfdml::Adapter>& all = tfdml::survey_adapters().adapters;
   if (!tfdml::has_item(all, index)) {
@@ -68,7 +83,10 @@ bool tfdml_adapter(int index, TfdmlAdapter* adapter) {
   *adapter = {.name = found.name.c_str(),
               .driver_version = found.driver_version.c_str(),
               .rejection = found.rejection.c_str(),
+              .driver_model = found.driver_model.c_str(),
+              .feature_level = found.feature_level.c_str(),
               .memory_bytes = found.memory_bytes,
+              .dedicated_memory_bytes = found.dedicated_memory_bytes,
               .vendor_id = found.vendor_id,
               .device_id = found.device_id,
               .gpu_number = place == visible.end() ? -1 : static_cast<int>(place - visible.begin()),

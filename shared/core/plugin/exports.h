@@ -9,8 +9,11 @@
 struct TfdmlAdapter {
   const char* name;
   const char* driver_version;
-  const char* rejection;  // Empty for an adapter that TensorFlow gets.
+  const char* rejection;      // Empty for an adapter that TensorFlow gets.
+  const char* driver_model;   // Empty if unknown.
+  const char* feature_level;  // Empty if unknown.
   uint64_t memory_bytes;
+  uint64_t dedicated_memory_bytes;
   uint32_t vendor_id;
   uint32_t device_id;
   int gpu_number;  // -1 for an adapter that TensorFlow does not get.
@@ -36,6 +39,10 @@ TFDML_EXPORT void tfdml_directml_status(TfdmlDirectmlStatus* status);
 // Checks DirectML against the project's kernels on a visible GPU, in a child process, which takes
 // seconds. Returns why it failed, or an empty string. The text lasts until the thread's next call.
 TFDML_EXPORT const char* tfdml_directml_trial(int gpu_number);
+
+// Runs a kernel on a visible GPU. Returns what went wrong, or an empty string. The text lasts until
+// the thread's next call.
+TFDML_EXPORT const char* tfdml_probe(int gpu_number);
 
 // Each of these describes item `index` of a list, and returns false past its end.
 TFDML_EXPORT bool tfdml_adapter(int index, TfdmlAdapter* adapter);

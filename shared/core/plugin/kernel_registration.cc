@@ -241,4 +241,8 @@ bool kernels_are_registered() {
   return !existing_kernels(kClusterOp).empty();
 }
 
+bool has_gpu_kernel(const std::string& op) {
+  return std::ranges::count(existing_kernels(op), "GPU", &ExistingKernel::device) > 0;
+}
+
 }  // namespace tfdml

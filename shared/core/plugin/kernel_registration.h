@@ -25,4 +25,7 @@ void register_registry_kernels();
 // Whether this or another copy of the plugin has registered its kernels.
 bool kernels_are_registered();
 
+// Whether anyone has registered a kernel of the op for the device type "GPU".
+bool has_gpu_kernel(const std::string& op);
+
 }  // namespace tfdml

@@ -3,12 +3,13 @@
 #include <mutex>
 
 #include "base/log.h"
+#include "plugin/python_loader.h"
 #include "plugin/stream_executor.h"
 
 namespace tfdml {
 namespace {
 
-void explain_missing_gpu() {
+std::string survey_findings() {
   const AdapterSurvey& survey = survey_adapters();
   std::vector<std::string> reasons;
   if (!survey.problem.empty()) {
@@ -17,11 +18,17 @@ void explain_missing_gpu() {
   for (const Adapter& adapter : survey.adapters) {
     reasons.push_back(cat(adapter.name, ": ", adapter.rejection));
   }
-  log_line(cat("no GPU, so TensorFlow uses the CPU (",
-               reasons.empty() ? "the system lists no adapter" : join(reasons, "; "), ")"));
+  return reasons.empty() ? "the system lists no adapter" : join(reasons, "; ");
 }
 
-// Adapters are first looked at here and not at import, so a process may fork before it uses them.
+void explain_missing_gpu() {
+  // To wait for Python's lock while TensorFlow holds its own could deadlock.
+  const std::string outdated = holds_python_lock() ? call_python_loader("outdated_parts") : "";
+  log_line(without_gpu(cat(outdated, outdated.empty() ? "" : "; ", survey_findings())));
+}
+
+// Adapters are first looked at here, which tfdml.adjustments.devices puts off until after the
+// import, so a process may fork before it uses them.
 void count_devices(const SP_Platform* /*platform*/, int* count, TF_Status* status) {
   *count = 0;
   report_to(status, [&] {
@@ -45,6 +52,10 @@ void create_device(const SP_Platform* /*platform*/, SE_CreateDeviceParams* param
 }
 
 }  // namespace
+
+std::string without_gpu(std::string_view cause) {
+  return cat("offering no GPU: ", cause, ". Run `tfdml preflight` for the fix.");
+}
 
 void describe_platform(SE_PlatformRegistrationParams& params, bool active) {
   constexpr auto kNothingToDo = [](auto... /*arguments*/) {};

@@ -17,9 +17,15 @@ class Adapter:
     api: str
     """Either "d3d12" or "vulkan"."""
     driver_version: str
+    driver_model: str | None
+    """Such as "WDDM 3.2"."""
+    feature_level: str | None
+    """Direct3D's highest, such as "12_1". Known only for an adapter that TensorFlow gets."""
     vendor_id: int
     device_id: int
     memory_bytes: int
+    """What tensors may use."""
+    dedicated_memory_bytes: int | None
     software: bool
     integrated: bool
     gpu_number: int | None
@@ -35,9 +41,12 @@ def adapters() -> list[Adapter]:
             name=adapter.name,
             api=_native.api(),
             driver_version=adapter.driver_version,
+            driver_model=adapter.driver_model or None,
+            feature_level=adapter.feature_level or None,
             vendor_id=adapter.vendor_id,
             device_id=adapter.device_id,
             memory_bytes=adapter.memory_bytes,
+            dedicated_memory_bytes=adapter.dedicated_memory_bytes or None,
             software=adapter.software,
             integrated=adapter.integrated,
             gpu_number=adapter.gpu_number if adapter.gpu_number >= 0 else None,

@@ -1,7 +1,7 @@
-"""What the core runs in the middle of `import tensorflow`, when it offers a GPU.
+"""What the core runs in the middle of `import tensorflow`, and if it then finds no GPU.
 
-TensorFlow is half imported then, and Keras perhaps too, so this only arranges for each adjustment
-to be installed once the module that it changes has been imported.
+TensorFlow is half imported then, and Keras perhaps too, so `activate` only arranges for each
+adjustment to be installed once the module that it changes has been imported.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ _ADJUSTMENTS = (
     ("gru", "tensorflow._api.v2.sysconfig"),
     ("gru", "tensorflow._api.v2.compat.v2.sysconfig"),
     ("config", "tensorflow.python.eager.context"),
+    ("devices", "tensorflow.python.eager.context"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),
@@ -25,6 +26,24 @@ _ADJUSTMENTS = (
 )
 
 _logger = logging.getLogger("tfdml")
+
+
+def obstacle() -> str:
+    """Why the core must go inert. Empty if it need not. Never raises."""
+    return _ask_preflight("obstacle")
+
+
+def outdated_parts() -> str:
+    """The kernel or driver whose age may be why there is no GPU. Never raises."""
+    return _ask_preflight("outdated_parts")
+
+
+def _ask_preflight(question: str) -> str:
+    try:
+        return str(getattr(importlib.import_module("tfdml.preflight.at_import"), question)())
+    except Exception as error:  # A check that breaks says nothing against the GPU.
+        _logger.warning("tfdml could not check this system: %r", error)
+        return ""
 
 
 @functools.cache

@@ -1,4 +1,6 @@
 // libd3d12.so: the entry points. As under WSL, the objects are in libd3d12core.so.
+#include <csignal>
+
 #include "com.h"
 #include "device.h"
 #include "machine.h"
@@ -53,7 +55,14 @@ const Gpu& gpu_of(IUnknown* adapter) {
 extern "C" {
 
 HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL level, REFIID iid, void** device) {
-  return wsl_sim::create_device(wsl_sim::gpu_of(adapter), level, iid, device);
+  const wsl_sim::Gpu& gpu = wsl_sim::gpu_of(adapter);
+  if (gpu.defect == wsl_sim::Defect::crash) {
+    std::raise(SIGSEGV);
+  }
+  if (gpu.defect == wsl_sim::Defect::no_device) {
+    return DXGI_ERROR_UNSUPPORTED;
+  }
+  return wsl_sim::create_device(gpu, level, iid, device);
 }
 
 HRESULT D3D12SerializeVersionedRootSignature(const D3D12_VERSIONED_ROOT_SIGNATURE_DESC* description,

@@ -37,7 +37,11 @@ class Device : public ComObject<Device, ID3D12Device> {
 
  private:
   HRESULT check_feature_support(D3D12_FEATURE feature, void* data, UINT size) {
-    return inner_.call(&ID3D12Device::CheckFeatureSupport, feature, data, size);
+    const HRESULT status = inner_.call(&ID3D12Device::CheckFeatureSupport, feature, data, size);
+    if (SUCCEEDED(status)) {
+      hide_absent_features(state_->gpu, feature, data);
+    }
+    return status;
   }
 
   HRESULT removed_reason() { return inner_.call(&ID3D12Device::GetDeviceRemovedReason); }
@@ -94,6 +98,9 @@ class Device : public ComObject<Device, ID3D12Device> {
 
   HRESULT create_pipeline(const D3D12_COMPUTE_PIPELINE_STATE_DESC* description, REFIID iid,
                           void** result) {
+    if (state_->gpu.defect == Defect::no_pipelines) {
+      return DXGI_ERROR_DRIVER_INTERNAL_ERROR;
+    }
     const RootSignature& signature = RootSignature::from(description->pRootSignature);
     D3D12_COMPUTE_PIPELINE_STATE_DESC inner_description = *description;
     inner_description.pRootSignature = signature.inner();

@@ -13,6 +13,8 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 
+constexpr uint32_t kWddm32 = 3200;
+
 template <class T>
 Bytes bytes_of(const T* values, size_t count) {
   const auto bytes = std::as_bytes(std::span(values, count));
@@ -62,6 +64,8 @@ class Adapter : public ComObject<Adapter, IDXCoreAdapter> {
         return bytes_of(gpu_.name.c_str(), gpu_.name.size() + 1);
       case DXCoreAdapterProperty::HardwareID:
         return bytes_of(DXCoreHardwareID{.vendorID = gpu_.vendor_id, .deviceID = gpu_.device_id});
+      case DXCoreAdapterProperty::KmdModelVersion:
+        return bytes_of(kWddm32);
       case DXCoreAdapterProperty::DedicatedAdapterMemory:
       case DXCoreAdapterProperty::SharedSystemMemory:
         return bytes_of(gpu_.memory_bytes);

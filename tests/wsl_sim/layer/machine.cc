@@ -1,7 +1,9 @@
 #include "machine.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
+#include <sstream>
 
 namespace wsl_sim {
 namespace {
@@ -55,6 +57,21 @@ Gpu describe(VkPhysicalDevice device) {
           .vulkan_device = device};
 }
 
+// ci/wsl-sim writes one line for each GPU.
+std::vector<Gpu> parse_gpus(const char* description, const Gpu& host) {
+  std::vector<Gpu> gpus;
+  std::istringstream lines(description);
+  Gpu gpu = host;
+  int defect = 0;
+  while (lines >> gpu.vendor_id >> gpu.device_id >> gpu.driver_version >> gpu.hardware >>
+             gpu.integrated >> defect &&
+         std::getline(lines >> std::ws, gpu.name)) {
+    gpu.defect = static_cast<Defect>(defect);
+    gpus.push_back(gpu);
+  }
+  return gpus;
+}
+
 Machine start_machine() {
   const vkd3d_application_info application{.type = VKD3D_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .api_version = VKD3D_API_VERSION_2_0};
@@ -72,7 +89,9 @@ Machine start_machine() {
   }
   std::vector<VkPhysicalDevice> devices(count);
   vkEnumeratePhysicalDevices(vkd3d_instance_get_vk_instance(started.vkd3d), &count, devices.data());
-  started.gpus.push_back(describe(*std::ranges::max_element(devices, {}, speed_rank)));
+  const Gpu host = describe(*std::ranges::max_element(devices, {}, speed_rank));
+  const char* description = std::getenv("WSL_SIM_ADAPTERS");
+  started.gpus = description == nullptr ? std::vector{host} : parse_gpus(description, host);
   return started;
 }
 
@@ -82,6 +101,16 @@ const Machine& machine() {
   // Never destroyed, because other threads may still call in while the process exits.
   static const Machine* const started = new Machine(start_machine());
   return *started;
+}
+
+void hide_absent_features(const Gpu& gpu, D3D12_FEATURE feature, void* answer) {
+  if (gpu.defect == Defect::no_shader_model_6 && feature == D3D12_FEATURE_SHADER_MODEL) {
+    static_cast<D3D12_FEATURE_DATA_SHADER_MODEL*>(answer)->HighestShaderModel =
+        D3D_SHADER_MODEL_5_1;
+  }
+  if (gpu.defect == Defect::no_int64 && feature == D3D12_FEATURE_D3D12_OPTIONS1) {
+    static_cast<D3D12_FEATURE_DATA_D3D12_OPTIONS1*>(answer)->Int64ShaderOps = FALSE;
+  }
 }
 
 HANDLE make_vkd3d_event(std::function<void()> action) {

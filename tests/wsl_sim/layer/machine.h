@@ -10,6 +10,9 @@
 
 namespace wsl_sim {
 
+// What is wrong with a GPU's driver. ci/simulation/machine.py lists these in the same order.
+enum class Defect : uint8_t { none, no_device, crash, no_shader_model_6, no_int64, no_pipelines };
+
 struct Gpu {
   std::string name;
   uint32_t vendor_id = 0;
@@ -19,6 +22,7 @@ struct Gpu {
   uint64_t max_view_bytes = 0;  // A limit of vkd3d on this Vulkan device, not of Direct3D 12.
   bool hardware = true;
   bool integrated = false;
+  Defect defect = Defect::none;
   VkPhysicalDevice vulkan_device = VK_NULL_HANDLE;
 };
 
@@ -27,8 +31,11 @@ struct Machine {
   std::vector<Gpu> gpus;  // Fastest first. A GPU's LUID is its index.
 };
 
-// Has one GPU: the host's best Vulkan device.
+// Has the GPUs of WSL_SIM_ADAPTERS, or else one. The host's best Vulkan device is behind them all.
 const Machine& machine();
+
+// Takes what the GPU's driver lacks out of an answer of CheckFeatureSupport.
+void hide_absent_features(const Gpu& gpu, D3D12_FEATURE feature, void* answer);
 
 // An event for vkd3d that runs `action`, once, when it is signalled.
 HANDLE make_vkd3d_event(std::function<void()> action);

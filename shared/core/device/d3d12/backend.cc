@@ -44,6 +44,12 @@ std::string read_driver_version(IDXCoreAdapter* adapter) {
   return cat(word(3), ".", word(2), ".", word(1), ".", word(0));
 }
 
+// The value for WDDM 2.7 is 2700.
+std::string read_driver_model(IDXCoreAdapter* adapter) {
+  const auto model = read_property<uint32_t>(adapter, DXCoreAdapterProperty::KmdModelVersion);
+  return model == 0 ? "" : cat("WDDM ", model / 1000, ".", model % 1000 / 100);
+}
+
 // The local segment is a discrete card's own memory, and all that an integrated one may use.
 uint64_t read_memory_bytes(IDXCoreAdapter* adapter, bool shares_memory) {
   const DXCoreAdapterMemoryBudgetNodeSegmentGroup local{0, DXCoreSegmentGroup::Local};
@@ -71,13 +77,32 @@ Adapter describe(IDXCoreAdapter* handle, uint32_t index) {
           .driver_version = read_driver_version(handle),
           .memory_bytes = read_memory_bytes(handle, integrated || software),
           .software = software,
-          .integrated = integrated};
+          .integrated = integrated,
+          .dedicated_memory_bytes =
+              read_property<uint64_t>(handle, DXCoreAdapterProperty::DedicatedAdapterMemory),
+          .driver_model = read_driver_model(handle)};
 }
 
 // A runtime that does not know a feature fails the query, which means that it is absent.
 template <typename Data>
 Data query_feature(ID3D12Device* device, D3D12_FEATURE feature, Data data = {}) {
   return SUCCEEDED(device->CheckFeatureSupport(feature, &data, sizeof(data))) ? data : Data{};
+}
+
+// Zero if the device has none. A runtime may refuse a list with a level that it does not know, so
+// each is asked for alone.
+unsigned highest_feature_level(ID3D12Device* device) {
+  constexpr std::array kLevels{D3D_FEATURE_LEVEL_12_2, D3D_FEATURE_LEVEL_12_1,
+                               D3D_FEATURE_LEVEL_12_0, D3D_FEATURE_LEVEL_11_1,
+                               D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_1_0_CORE};
+  for (const D3D_FEATURE_LEVEL& level : kLevels) {
+    const auto support = query_feature<D3D12_FEATURE_DATA_FEATURE_LEVELS>(
+        device, D3D12_FEATURE_FEATURE_LEVELS, {1, &level});
+    if (support.MaxSupportedFeatureLevel == level) {
+      return level;
+    }
+  }
+  return 0;
 }
 
 // Binding tier 1 has 8 slots at feature level 11.0, and 64 from 11.1.
@@ -87,10 +112,7 @@ bool has_all_heap_slots(ID3D12Device* device) {
   if (options.ResourceBindingTier >= D3D12_RESOURCE_BINDING_TIER_2) {
     return true;
   }
-  const std::array levels{D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_11_1};
-  const auto support = query_feature<D3D12_FEATURE_DATA_FEATURE_LEVELS>(
-      device, D3D12_FEATURE_FEATURE_LEVELS, {levels.size(), levels.data()});
-  return support.MaxSupportedFeatureLevel >= D3D_FEATURE_LEVEL_11_1;
+  return highest_feature_level(device) >= D3D_FEATURE_LEVEL_11_1;
 }
 
 class D3d12Backend final : public Backend {
@@ -142,6 +164,12 @@ class D3d12Backend final : public Backend {
       return cat("it has fewer than ", kMaxHeapSlots, " UAV slots");
     }
     return "";
+  }
+
+  // The value for 12_1 is 0xc100.
+  std::string feature_level(const Adapter& adapter) override {
+    const unsigned level = highest_feature_level(device_of(adapter));
+    return level == 0 ? "" : cat(level >> 12U, "_", (level >> 8U) & 0xfU);
   }
 
   std::unique_ptr<Device> open(const Adapter& adapter) override {
