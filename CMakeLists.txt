@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tfdml LANGUAGES CXX)
+project(tfdml LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,6 +21,7 @@ find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 include(wheels/inputs.cmake)
 
 add_subdirectory(shared/core)
+add_subdirectory(linux)
 execute_process(COMMAND "${Python_EXECUTABLE}" -m pybind11 --cmakedir
   OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(pybind11 CONFIG REQUIRED)
