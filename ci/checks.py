@@ -24,6 +24,7 @@ BUILD = ROOT / "build/venv"
 SIMULATION_BUILD = ROOT / "build/wsl_sim"
 CORE_TESTS = BUILD / "tests/core/tfdml_core_tests"
 INSTALL_TESTS = "tests/test_install.py"
+NATIVE_TESTS = "tests/native"
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--durations=10"]
 
 Check = Callable[[], bool]
@@ -63,9 +64,9 @@ def mypy() -> bool:
 def clang_format() -> bool:
     files = [
         path
-        for folder in ("linux", "shared", "tests")
+        for folder in ("examples", "linux", "shared", "tests", "windows")
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".cc", ".h")
+        if path.suffix in (".c", ".cc", ".h")
     ]
     return run(TOOLS / "clang-format", "--dry-run", "--Werror", *files)
 
@@ -101,7 +102,11 @@ def core_tests() -> bool:
 
 def python_tests(full: bool) -> bool:
     command = [*PYTEST, f"--ignore={INSTALL_TESTS}", *(["--full"] if full else [])]
-    return on_both_apis(command, ["-m", "not once"])
+    return on_both_apis([*command, f"--ignore={NATIVE_TESTS}"], ["-m", "not once"])
+
+
+def native_tests(full: bool) -> bool:
+    return run(*PYTEST, NATIVE_TESTS, *(["--full"] if full else []))
 
 
 def install_tests() -> bool:
@@ -116,6 +121,7 @@ def main() -> int:
         "clang-format": clang_format,
         "core": core_tests,
         "pytest": lambda: python_tests(arguments.full),
+        "native": lambda: native_tests(arguments.full),
         "clang-tidy": clang_tidy,
         "install": install_tests,
     }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "isolation.h"
 
 namespace tfdml {
 namespace {
@@ -37,7 +38,7 @@ std::vector<std::filesystem::path> loaded_library_paths() {
 
 // RTLD_LOCAL keeps the LLVM inside DXC and the drivers apart from TensorFlow's.
 SharedLibrary::SharedLibrary(const std::filesystem::path& path)
-    : handle_(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {
+    : handle_(open_apart_from_tensorflow(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)) {
   if (handle_ == nullptr) {
     fail(ErrorCode::unavailable, "cannot load ", path.filename().string(), ": ", dlerror());
   }

@@ -6,8 +6,8 @@ find_path(TFDML_XXHASH_INCLUDE xxhash.h REQUIRED)
 tfdml_stage(device tfdml_base)
 
 set(platform "${PROJECT_SOURCE_DIR}/linux")
-target_sources(tfdml_device PRIVATE
-  "${platform}/child_process.cc" "${platform}/fence_event.cc" "${platform}/os.cc" "${platform}/platform.cc")
+file(GLOB platform_sources CONFIGURE_DEPENDS "${platform}/*.cc")
+target_sources(tfdml_device PRIVATE ${platform_sources})
 target_include_directories(tfdml_device PRIVATE "${platform}")
 # A static library of GUID constants. Direct3D 12 itself is opened at run time.
 target_link_libraries(tfdml_device PRIVATE "${TFDML_DIRECTX_GUIDS}")
