@@ -51,7 +51,7 @@ def compile_example(run, folder, archive):
 @pytest.fixture(scope="module")
 def plain_program(compile_example):
     program = compile_example("plain", "2.19.1")
-    assert not re.search(b"tfdml|Pluggable", program.read_bytes().replace(bytes(ROOT), b""))
+    assert not re.search(b"libtfdml|Pluggable", program.read_bytes())
     return program
 
 
