@@ -77,9 +77,10 @@ uint64_t float_to_wide(float x) {
 }
 
 float round_to_even(float x) {
-  precise float shifted = absolute(x) + 8388608.0;
-  precise float rounded = shifted - 8388608.0;
-  return magnitude_bits(x) < asuint(8388608.0) ? with_sign_of(rounded, x) : x;
+  float below = floor(absolute(x));
+  float fraction = absolute(x) - below;
+  bool up = fraction > 0.5 || (fraction == 0.5 && (uint(below) & 1) != 0);
+  return with_sign_of(up ? below + 1 : below, x);
 }
 
 uint significand_of(float x) { return (asuint(x) & 0x7fffff) | 0x800000; }
