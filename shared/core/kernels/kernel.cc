@@ -45,6 +45,7 @@ int64_t describe_reduction(KernelWriter& writer, const Lines& lines, int64_t spl
   writer.parameter("INNER_BITS", std::countr_zero(static_cast<uint64_t>(tile.inner)));
   writer.parameter("LENGTH_BITS", std::countr_zero(static_cast<uint64_t>(tile.length)));
   writer.anchor_values();
+  writer.shared_values();
   writer.epilogue(tile.inner_lanes);
   return reduce_groups(lines, splits);
 }
@@ -86,6 +87,7 @@ Kernel emit(KernelWriter& writer, const Node& /*node*/, const Scan& scan) {
   writer.divisor("SHARERS", sharers);
   writer.parameter("RUN", ceil_div(scan.lines.length, sharers));
   writer.anchor_values();
+  writer.shared_values();
   writer.combiner({scan.reducer}, 1);
   writer.epilogue(1);
   return writer.assemble({"scan.hlsl"}, ceil_div(lines * sharers, kGroupThreads),

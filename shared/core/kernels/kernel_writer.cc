@@ -105,6 +105,30 @@ void KernelWriter::anchor_values() {
   generated_ += "};\n";
 }
 
+// Group memory holds 64-bit values as two words, since vkd3d has no wider elements there.
+void KernelWriter::shared_values() {
+  FunctionWriter share(*this);
+  FunctionWriter unshare(*this);
+  share.statement("SharedValues b");
+  unshare.statement("Values b");
+  generated_ += "struct SharedValues {\n";
+  for (size_t k = 0; k < fusion().anchors.size(); ++k) {
+    const DType dtype = graph()[fusion().anchors[k]].dtype;
+    const bool wide = byte_width(dtype) == 8;
+    const std::string a = cat("a.v", k);
+    const std::string words = cat("uint2(uint(", a, "), uint(", a, " >> 32))");
+    const std::string joined = hlsl_decoded(cat("join_words(", a, ".x, ", a, ".y)"), dtype);
+    generated_ += cat("  ", wide ? "uint2" : hlsl_type(dtype), " v", k, ";\n");
+    share.statement(cat("b.v", k, " = ", wide ? words : a));
+    unshare.statement(cat("b.v", k, " = ", wide ? joined : a));
+  }
+  generated_ += "};\n";
+  share.statement("return b");
+  unshare.statement("return b");
+  generated_ += share.text("SharedValues to_shared(Values a)");
+  generated_ += unshare.text("Values from_shared(SharedValues a)");
+}
+
 void KernelWriter::combiner(const std::vector<Reducer>& reducers, int64_t lanes) {
   FunctionWriter identity(*this);
   FunctionWriter combine(*this);

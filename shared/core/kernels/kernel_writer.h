@@ -31,6 +31,8 @@ class KernelWriter {
 
   // Defines `Values`, with a field v0, v1, ... for each anchor.
   void anchor_values();
+  // Defines SharedValues, the form of Values in group memory, with to_shared() and from_shared().
+  void shared_values();
   // For reductions, scans and scatters: defines `identity()` and `combine(a, b)` on Values, and
   // `terms(i, out Values values[lanes])`, which gives the anchors' last operands.
   void combiner(const std::vector<Reducer>& reducers, int64_t lanes);

@@ -2,7 +2,7 @@
 // TERMS neighbours at once: from as many lines if LANES is 4, otherwise from one.
 #define THREADS GROUP_THREADS
 
-groupshared Values partial[LANES][THREADS];
+groupshared SharedValues partial[LANES][THREADS];
 
 void run(uint group, uint thread) {
   uint row_threads = 1u << INNER_BITS;
@@ -34,13 +34,14 @@ void run(uint group, uint thread) {
   for (uint remaining = sharers / 2; remaining > 0; remaining /= 2) {
     if (sharer >= remaining && sharer < 2 * remaining) {
       [unroll] for (uint lane = 0; lane < LANES; ++lane) {
-        partial[lane][thread] = totals[lane];
+        partial[lane][thread] = to_shared(totals[lane]);
       }
     }
     GroupMemoryBarrierWithGroupSync();
     if (sharer < remaining) {
       [unroll] for (uint lane = 0; lane < LANES; ++lane) {
-        totals[lane] = combine(totals[lane], partial[lane][thread + remaining * row_threads]);
+        Values handed = from_shared(partial[lane][thread + remaining * row_threads]);
+        totals[lane] = combine(totals[lane], handed);
       }
     }
   }

@@ -2,7 +2,7 @@
 // reduce their runs, then go over them again from the total of the runs before.
 #define THREADS GROUP_THREADS
 
-groupshared Values run_totals[THREADS];
+groupshared SharedValues run_totals[THREADS];
 
 void run(uint group, uint thread) {
   uint2 line_and_sharer = split(group * THREADS + thread, SHARERS);
@@ -20,12 +20,12 @@ void run(uint group, uint thread) {
       total = combine(total, values[0]);
     }
   }
-  run_totals[thread] = total;
+  run_totals[thread] = to_shared(total);
   GroupMemoryBarrierWithGroupSync();
 
   total = identity();
   for (uint earlier = thread - line_and_sharer.y; earlier < thread; ++earlier) {
-    total = combine(total, run_totals[earlier]);
+    total = combine(total, from_shared(run_totals[earlier]));
   }
   for (position = begin; position < end; ++position) {
     uint i = first + position * INNER.value;
