@@ -20,9 +20,7 @@ def convolution_and_gradients(x, filters, padding):
     [
         ((6, 14, 11, 64), 72, "SAME"),
         pytest.param((2, 26, 26, 67), 65, "VALID", marks=pytest.mark.full),
-        pytest.param(
-            (4, 13, 16, 64), 64, [[0, 0], [3, 0], [0, 2], [0, 0]], marks=pytest.mark.full
-        ),
+        pytest.param((4, 13, 16, 64), 64, [[0, 0], [3, 0], [0, 2], [0, 0]], marks=pytest.mark.full),
     ],
 )
 def test_winograd_follows_float64(image, outputs, padding):

@@ -51,10 +51,17 @@ def test_training_with_an_op_as_the_target(session, gpu_work):
     (gradient,) = tf.gradients(loss, [weights])
     step = weights.assign_sub(0.25 * gradient, read_value=False)
 
-    with pytest.raises(tf.errors.FailedPreconditionError):
+    with pytest.raises(tf.errors.InternalError, match="Invalid variable reference"):
         session.run(step, {x: np.eye(2)})
     session.run(v1.global_variables_initializer())
     with gpu_work():
         losses = [session.run([loss, step], {x: np.eye(2)})[0] for _ in range(3)]
     assert losses == [5, 1.25, 0.3125]
     assert session.run(weights).tolist() == [[0.125], [0.25]]
+
+
+def test_random_node_advances_whichever_fetch_reaches_it(session, gpu_work):
+    noise = tf.random.uniform([8], seed=1)
+    with gpu_work():
+        first, second = session.run(-(noise * 2)), session.run(-(noise + noise))
+    assert not np.any(first == second)

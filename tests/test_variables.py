@@ -148,21 +148,17 @@ def test_threads_lose_no_update(mode, on_gpu):
 
 
 @both_modes
-def test_uninitialised_variable_raises_as_on_the_cpu(mode, on_gpu):
+def test_uninitialised_variable_raises_and_can_then_be_used(mode, on_gpu):
     def add_one(handle):
         tf.raw_ops.AssignAddVariableOp(resource=handle, value=[1.0])
 
-    def failure(device):
-        with tf.device(device):
-            handle = tf.raw_ops.VarHandleOp(
-                dtype=tf.float32, shape=[1], shared_name=f"empty_{mode.__name__.strip('<>')}"
-            )
-            with pytest.raises(tf.errors.OpError) as raised:
-                mode(add_one)(handle)
-        return handle, raised.type
-
-    handle, error = failure("/GPU:0")
-    assert error is failure("/CPU:0")[1]
+    with tf.device("/GPU:0"):
+        handle = tf.raw_ops.VarHandleOp(
+            dtype=tf.float32, shape=[1], shared_name=f"empty_{mode.__name__.strip('<>')}"
+        )
+        # TensorFlow's C API sets this error itself, where its CPU kernel says NotFound.
+        with pytest.raises(tf.errors.InternalError, match="Invalid variable reference"):
+            mode(add_one)(handle)
     with on_gpu():
         tf.raw_ops.AssignVariableOp(resource=handle, value=[2.0])
         mode(add_one)(handle)

@@ -60,6 +60,16 @@ TEST_CASE_FIXTURE(Sketch, "elementwise work, views, pads and gathers are one dis
   CHECK(result.chunk_bytes.empty());
 }
 
+TEST_CASE_FIXTURE(Sketch, "a large transposition goes tile by tile") {
+  output(transpose(input({3, 64, 40}), {0, 2, 1}) + input({64}));
+  CHECK(plan().program.at(0).label.starts_with("transpose [3,40,64]"));
+}
+
+TEST_CASE_FIXTURE(Sketch, "a product with a vector is a reduction in the matrix's own order") {
+  output(matmul(swap_last_axes(input({8, 512})), input({8, 1})));
+  CHECK(plan().program.at(0).label.starts_with("reduce [1,8,512]"));
+}
+
 TEST_CASE_FIXTURE(Sketch, "bias and activation join the product") {
   output(maximum(matmul(input({512, 32}), swap_last_axes(input({512, 32}))) + input({512}), 0));
   const Plan result = plan();

@@ -12,6 +12,7 @@ from op_table.schema import (
     NUMBERS,
     Accuracy,
     Row,
+    always,
     call,
     data,
     on_host,
@@ -118,6 +119,7 @@ LAYOUT = [
         [
             call(data(2, 3, 5), [2, 0, 1]),
             call(data(65, 36), np.int64([1, 0])),
+            always(call(data(2, 36, 33), [0, 2, 1])),
             call(data(2, 3, 2, 2, 3, 4), [4, 1, 0, 3, 2, 5]),
             call(data(0, 3), [1, 0]),
             call(data(), np.int32([])),

@@ -45,6 +45,16 @@ Value as_matrix(const Value& x) {
   return reshape(x, {element_count({x.shape().begin(), x.shape().end() - 1}), x.dim(-1)});
 }
 
+// One operand is a single row or column. The other is summed along its order in memory.
+Value vector_product(const Value& a, const Value& b) {
+  const bool a_is_matrix = b.dim(-1) == 1;
+  const bool along_rows = a_is_matrix != stored_transposed(a_is_matrix ? a : b);
+  const Value left = cast(along_rows ? a : swap_last_axes(a), DType::float32);
+  const Value right = cast(along_rows ? swap_last_axes(b) : b, DType::float32);
+  const Value terms = left * right;
+  return cast(sum(terms, {terms.rank() - (along_rows ? 1 : 2)}), a.dtype());
+}
+
 // Such a convolution is a plain matrix product of the pixels that it visits.
 bool pointwise(const Window& window, int64_t groups) {
   const auto plain = [](const WindowAxis& axis) {
@@ -83,6 +93,11 @@ Value matmul(const Value& a, const Value& b) {
   const int64_t count = element_count(batch);
   if (count > 1 && element_count(batch_shape(b)) == 1) {
     return reshape(matmul(as_matrix(a), reshape(b, {k, n})), shape);
+  }
+
+  // A tile would be nearly empty. As a reduction, the product runs at the speed of memory.
+  if ((m == 1 || n == 1) && element_count(shape) <= kMaxElements / std::max<int64_t>(k, 1)) {
+    return reshape(vector_product(a, b), shape);
   }
 
   const Value left = broadcast_to(a, with_matrix(batch, m, k));

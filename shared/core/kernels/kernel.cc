@@ -10,6 +10,7 @@
 #include "graph/tiling.h"
 #include "graph/winograd.h"
 #include "kernels/kernel_writer.h"
+#include "kernels/map_kernel.h"
 #include "kernels/product_kernels.h"
 
 namespace tfdml {
@@ -17,18 +18,6 @@ namespace {
 
 Shape shape_of(const Lines& lines) {
   return {lines.outer, lines.length, lines.inner};
-}
-
-Kernel map_kernel(KernelWriter& writer) {
-  const int64_t count = writer.graph()[writer.fusion().stores.front()].size;
-  // A lone element never gains a neighbour, so it needs no wide path.
-  writer.constant("WIDE", count > 1 ? 1 : 0);
-  writer.parameter("COUNT", count);
-  if (count > 1) {
-    writer.epilogue(4);
-  }
-  writer.epilogue(1, "One");
-  return writer.assemble({"map.hlsl"}, ceil_div(count, 4 * kGroupThreads), cat("map ", count));
 }
 
 // Defines all that reduce.hlsl needs but the terms, and returns the number of groups.

@@ -22,7 +22,8 @@ inline DTypes floats() {
   return {DType::float32};
 }
 
-// These are stored, moved and converted; among the arithmetic, only variable updates take them.
+// These are stored, moved and converted; among the arithmetic, only variable updates and Mean take
+// them.
 inline DTypes half_floats() {
   return {DType::float16, DType::bfloat16};
 }

@@ -21,6 +21,10 @@ bool is_index_type(const Port& port) {
   return !is_variable_port(port) && !is_float(static_cast<DType>(port.type));
 }
 
+bool draws_random_numbers(const FlowNode& node) {
+  return node.def->op.find("Random") != std::string::npos || node.def->op.ends_with("Normal");
+}
+
 class Partitioner {
  public:
   Partitioner(const FlowGraph& graph, const ProtectedNames& names)
@@ -127,10 +131,14 @@ class Partitioner {
       if (names.preserved.contains(name) && !current.outputs.empty() && outputs_wanted) {
         continue;
       }
+      // A session keeps one generator for a random node, whichever fetches reach it.
+      if (!is_function && current.stateful && draws_random_numbers(current)) {
+        continue;
+      }
       if (current.def->op == "AssignVariableOp") {
         if (!existing_variables.contains(current.def->inputs[0]) ||
             !has_fixed_shape(current.producers[0])) {
-          // What follows this assignment may rely on it, so it proves nothing about other paths.
+          // Reads that follow this assignment do not show that the variable existed before.
           created_here_.insert(current.def->inputs[0]);
           continue;
         }
@@ -147,8 +155,7 @@ class Partitioner {
     if (current.spec->reads_only_shapes) {
       return true;
     }
-    if (current.def->op.find("Random") != std::string::npos ||
-        !std::ranges::all_of(current.outputs, is_index_type)) {
+    if (draws_random_numbers(current) || !std::ranges::all_of(current.outputs, is_index_type)) {
       return false;
     }
     for (size_t position = 0; position < current.inputs.size(); ++position) {

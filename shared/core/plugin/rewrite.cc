@@ -39,8 +39,7 @@ class Rewriter {
     }
     for (size_t cluster = 0; cluster < boundaries_.size(); ++cluster) {
       Boundary& boundary = boundaries_[cluster];
-      // A member's name is unique, and no longer in use.
-      boundary.name = node(partition_.clusters[cluster].back()).def->name + "/tfdml_cluster";
+      boundary.name = name_of_cluster(cluster);
       int position = 0;
       for (const BoundaryTensor& output : sorted_by_place(boundary.outputs)) {
         new_names_[output.name] = {boundary.name, position++};
@@ -93,6 +92,14 @@ class Rewriter {
  private:
   const FlowNode& node(int index) const { return graph_.nodes[index]; }
   static TensorName control(const std::string& name) { return {name, TensorName::kControl}; }
+
+  // A session shares stateful kernels by name among its sets of feeds and fetches, each of which
+  // clusters the graph in its own way.
+  std::string name_of_cluster(size_t cluster) const {
+    const std::vector<int>& members = partition_.clusters[cluster];
+    const size_t hash = std::hash<std::string>()(bare_node(cluster).serialize());
+    return cat(node(members.back()).def->name, "/tfdml_cluster_", hash);
+  }
 
   Place output_place(int producer) const {
     return partition_.host_computable[producer] ? Place::host : Place::device;
@@ -172,25 +179,31 @@ class Rewriter {
     def.inputs = std::move(inputs);
   }
 
-  NodeDef cluster_node(int cluster) const {
+  // Without a name or control inputs, and with its arguments' old names.
+  NodeDef bare_node(size_t cluster) const {
     const Boundary& boundary = boundaries_[cluster];
     std::vector<const NodeDef*> members;
+    const auto add = [&](int index) { members.push_back(node(index).def); };
+    std::ranges::for_each(boundary.constants, add);
+    std::ranges::for_each(partition_.clusters[cluster], add);
+    NodeDef def = make_cluster_node(members, sorted_by_place(boundary.arguments),
+                                    sorted_by_place(boundary.outputs));
+    def.device = members.back()->device;
+    return def;
+  }
+
+  NodeDef cluster_node(int cluster) const {
+    const Boundary& boundary = boundaries_[cluster];
     std::set<int> awaited;
-    for (const int index : boundary.constants) {
-      members.push_back(node(index).def);
-    }
     for (const int index : partition_.clusters[cluster]) {
-      members.push_back(node(index).def);
       awaited.insert(node(index).predecessors.begin(), node(index).predecessors.end());
     }
     for (const auto& [name, argument] : boundary.arguments) {
       awaited.erase(graph_.index_of.at(name.node));
     }
 
-    NodeDef def = make_cluster_node(members, sorted_by_place(boundary.arguments),
-                                    sorted_by_place(boundary.outputs));
+    NodeDef def = bare_node(cluster);
     def.name = boundary.name;
-    def.device = members.back()->device;
     for (const int index : awaited) {
       if (partition_.cluster_of[index] != cluster) {
         def.inputs.push_back(control(node(index).def->name));

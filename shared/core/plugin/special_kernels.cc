@@ -105,6 +105,11 @@ void zero_variant(void* /*state*/, TF_OpKernelContext* context) {
   });
 }
 
+// TensorFlow's own kernel for this does nothing.
+void synchronize(void* /*state*/, TF_OpKernelContext* context) {
+  KernelContext::run(context, [](KernelContext& call) { call.gpu().synchronize(); });
+}
+
 }  // namespace
 
 void register_special_kernels() {
@@ -112,6 +117,7 @@ void register_special_kernels() {
     register_kernel({"AssignAddVariableOp", {{"dtype", type}}, {"resource"}}, update_variable<1>);
     register_kernel({"AssignSubVariableOp", {{"dtype", type}}, {"resource"}}, update_variable<-1>);
   }
+  register_kernel({"SyncDevice", {}, {}}, synchronize);
   register_kernel({"AddN", {{"T", TF_VARIANT}}, {}}, add_variants);
   register_kernel({"ZerosLike", {{"T", TF_VARIANT}}, {}}, zero_variant);
 }
