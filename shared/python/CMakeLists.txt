@@ -10,3 +10,4 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN/../tensorflow-pl
 
 install(TARGETS _native LIBRARY DESTINATION tfdml)
 install(DIRECTORY tfdml DESTINATION . PATTERN __pycache__ EXCLUDE)
+install(FILES "${PROJECT_SOURCE_DIR}/docker/Dockerfile" DESTINATION tfdml/docker)

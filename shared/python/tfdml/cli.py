@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import tfdml
 from tfdml import demo, info, selftest
+from tfdml.docker import command as docker
 from tfdml.preflight import command as preflight
 
 
@@ -39,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands.add_parser(
         "demo", help="train two small models on the GPU and compare them with the CPU"
     ).set_defaults(run=demo.run)
+    docker.add_commands(commands.add_parser("docker", help="train in a container"))
 
     options = vars(parser.parse_args(argv))
     try:
