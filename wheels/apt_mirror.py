@@ -27,19 +27,23 @@ def read_os_release() -> dict[str, str]:
     return {name: value.strip('"') for name, _, value in (line.partition("=") for line in lines)}
 
 
-def source_line(suites: Mapping[str, str]) -> str:
-    release = read_os_release()
-    system, codename = release.get("ID", ""), release.get("VERSION_CODENAME")
-    if system not in suites:
-        raise AptError(f"this system is not {' or '.join(suites)}")
+def system_mirror() -> str:
+    codename = read_os_release().get("VERSION_CODENAME")
     targets = apt_get("indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)")
     mirrors = dict(line.split(" ", 1) for line in reversed(targets.splitlines()))
     # Other vendors' sources often have the release's name, but not its updates suite.
     mirror = mirrors.get(f"{codename}-updates") or mirrors.get(f"{codename}")
     if mirror is None:
         raise AptError(f"apt has no source for {codename}")
+    return mirror
+
+
+def source_line(suites: Mapping[str, str]) -> str:
+    system = read_os_release().get("ID", "")
+    if system not in suites:
+        raise AptError(f"this system is not {' or '.join(suites)}")
     keyring = f"/usr/share/keyrings/{system}-archive-keyring.gpg"
-    return f"deb [arch=amd64 signed-by={keyring}] {mirror} {suites[system]}\n"
+    return f"deb [arch=amd64 signed-by={keyring}] {system_mirror()} {suites[system]}\n"
 
 
 class PrivateApt:

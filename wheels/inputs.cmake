@@ -38,9 +38,3 @@ message(STATUS "DXC is ${dxc_origin}")
 
 install(FILES "${TFDML_DXC_DIR}/libdxcompiler.so" DESTINATION tfdml/lib)
 install(FILES "${TFDML_DXC_DIR}/ORIGIN" DESTINATION tfdml/lib RENAME dxc-origin.txt)
-
-# The licences of the header libraries that are compiled into the core, where Debian keeps them.
-foreach(package directx-headers-dev libprotozero-dev libxxhash-dev)
-  install(FILES /usr/share/doc/${package}/copyright DESTINATION tfdml/notices RENAME ${package}.txt
-    OPTIONAL)
-endforeach()

@@ -15,14 +15,19 @@ from pip._internal.commands import create_command
 
 from pins import Archive
 
-# The tags of the pinned wheels. They need not match the Python that runs the build.
-WHEEL_TAGS = ["--python-version=3.12", "--platform=manylinux_2_27_x86_64"]
+
+def tags_of(archive: Archive) -> list[str]:
+    """A pinned archive need not match the Python that runs the build."""
+    if not archive.filename.endswith(".whl"):
+        return ["--python-version=3.12"]
+    python, _, platform = archive.filename.removesuffix(".whl").split("-")[-3:]
+    return [f"--python-version={python.removeprefix('cp')}", f"--platform={platform}"]
 
 
 def download(archive: Archive, folder: Path) -> Path:
     logging.getLogger("pip").setLevel(logging.ERROR)
     command: Any = create_command("download")
-    options, _ = command.parse_args(WHEEL_TAGS)
+    options, _ = command.parse_args(tags_of(archive))
     with command.main_context():
         session = command.get_default_session(options)
         finder = command._build_package_finder(options, session, make_target_python(options))

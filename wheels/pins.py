@@ -38,3 +38,21 @@ DXC_FALLBACK_MEMBERS = {
 # DirectML.h of DirectX-Headers 1.614.1, and the stable suites that package that version.
 DIRECTML_HEADER_SHA256 = "3daeed73aa64905c07b6f5394c7b45eabf0ac17bbca54b1584c871e03e4f54ad"
 DIRECTML_HEADER_SUITES = {"debian": "trixie main", "ubuntu": "noble-updates main universe"}
+
+# Release v1.9.2609 of microsoft/DirectXShaderCompiler. Microsoft's own Linux build needs glibc
+# 2.38, so a published wheel carries one that is compiled from this commit.
+DXC_RELEASE_COMMIT = "01b62ad47db7dee3dd33f90e7339cf9e860b3f93"
+
+# Microsoft's plugin, the one package on the index with a Linux DirectML and its licence.
+DIRECTML = Archive(
+    project="tensorflow-directml-plugin",
+    filename="tensorflow_directml_plugin-0.4.0.dev230202-cp310-cp310-manylinux2010_x86_64.whl",
+    sha256="ecaf259ee58d43724f51eba09d498e8c114567aed2684072ee276b5d1c6a321b",
+)
+DIRECTML_MEMBERS = {
+    "libdirectml.so": "libdirectml.d6f03b303ac3c4f2eeb8ca631688c9757b361310.so",
+    "DirectML_LICENSE.txt": "DirectML_LICENSE.txt",
+    "DirectML_ThirdPartyNotices.txt": "DirectML_ThirdPartyNotices.txt",
+}
+
+WHEEL_PYTHONS = ("3.9", "3.10", "3.11", "3.12", "3.13", "3.14")
