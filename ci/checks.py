@@ -25,6 +25,8 @@ SIMULATION_BUILD = ROOT / "build/wsl_sim"
 CORE_TESTS = BUILD / "tests/core/tfdml_core_tests"
 INSTALL_TESTS = "tests/test_install.py"
 NATIVE_TESTS = "tests/native"
+CONTAINER_TESTS = "tests/containers"
+FULL_ONLY_STEPS = ("install", "containers")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--durations=10"]
 
 Check = Callable[[], bool]
@@ -101,8 +103,9 @@ def core_tests() -> bool:
 
 
 def python_tests(full: bool) -> bool:
-    command = [*PYTEST, f"--ignore={INSTALL_TESTS}", *(["--full"] if full else [])]
-    return on_both_apis([*command, f"--ignore={NATIVE_TESTS}"], ["-m", "not once"])
+    own_steps = [f"--ignore={path}" for path in (INSTALL_TESTS, NATIVE_TESTS, CONTAINER_TESTS)]
+    command = [*PYTEST, *own_steps, *(["--full"] if full else [])]
+    return on_both_apis(command, ["-m", "not once"])
 
 
 def native_tests(full: bool) -> bool:
@@ -124,14 +127,16 @@ def main() -> int:
         "native": lambda: native_tests(arguments.full),
         "clang-tidy": clang_tidy,
         "install": install_tests,
+        "containers": partial(run, *PYTEST, "--full", "-rs", CONTAINER_TESTS),
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="add the slow tests and `install`")
+    parser.add_argument("--full", action="store_true", help="add the slow tests and steps")
     parser.add_argument("steps", nargs="*", metavar="STEP", help=", ".join(steps))
     arguments = parser.parse_args()
     if unknown := set(arguments.steps) - set(steps):
         parser.error(f"there is no step {min(unknown)}")
-    chosen = arguments.steps or [name for name in steps if arguments.full or name != "install"]
+    usual = [name for name in steps if arguments.full or name not in FULL_ONLY_STEPS]
+    chosen = arguments.steps or usual
 
     summary = []
     all_passed = True

@@ -1,0 +1,1 @@
+"""The wheels and the training image, built and used with Podman and no image registry."""
