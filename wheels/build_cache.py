@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import os
 import sys
@@ -23,7 +22,10 @@ def cached(name: str, identity: object, fill: Callable[[Path, Path], None]) -> P
     if folder.exists():
         return folder
     with open(cache / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        if sys.platform != "win32":  # There, builds must not fill one cache at the same time.
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
                 unfinished = Path(scratch, "unfinished")

@@ -39,10 +39,12 @@ def fill_tensorflow_headers(folder: Path, scratch: Path) -> None:
                 (folder / header).write_bytes(wheel.read(member))
 
 
-def find_dxc_files(prefix: Path) -> list[Path]:
+def find_dxc_files(prefix: Path, names: tuple[str, ...] = DXC_FILES) -> list[Path]:
     files = []
-    for name in DXC_FILES:
-        path = next(prefix.rglob(name), None)
+    for name in names:
+        # Microsoft's Windows release has a folder for each processor.
+        matches = (path for path in prefix.rglob(name) if path.parent.name not in ("arm64", "x86"))
+        path = next(matches, None)
         if path is None:
             raise FileNotFoundError(f"{prefix} holds no {name}")
         files.append(path)
@@ -50,8 +52,8 @@ def find_dxc_files(prefix: Path) -> list[Path]:
 
 
 def copy_dxc(files: list[Path], folder: Path, origin: str) -> None:
-    for name, path in zip(DXC_FILES, files):
-        shutil.copyfile(path, folder / name)
+    for path in files:
+        shutil.copyfile(path, folder / path.name)
     (folder / "ORIGIN").write_text(origin + "\n")
 
 
@@ -80,13 +82,16 @@ def drop_shutdown_function(library: Path) -> None:
     library.write_bytes(before + struct.pack("<QQ", fini_array_size, 0) + after)
 
 
-def fill_dxc_from_fallback(folder: Path, scratch: Path) -> None:
-    members = [pins.DXC_FALLBACK_MEMBERS[name] for name in DXC_FILES]
+def extract_fallback(members: dict[str, str], folder: Path, scratch: Path) -> None:
     with tarfile.open(package_index.download(pins.DXC_FALLBACK, scratch)) as archive:
-        for name, member in zip(DXC_FILES, members):
+        for name, member in members.items():
             content = archive.extractfile(member)
             assert content is not None
             (folder / name).write_bytes(content.read())
+
+
+def fill_dxc_from_fallback(folder: Path, scratch: Path) -> None:
+    extract_fallback(pins.DXC_FALLBACK_MEMBERS, folder, scratch)
     drop_shutdown_function(folder / DXC_LIBRARY)
     origin = (
         f"the fallback, a third party's build of DXC 1.6 from {pins.DXC_FALLBACK.filename},"
@@ -103,12 +108,9 @@ def fill_dxc(folder: Path, scratch: Path) -> None:
         fill_dxc_from_fallback(folder, scratch)
 
 
-def fetch_dxc(prefix: str) -> Path:
-    if not prefix:
-        identity = (pins.DXC_CONDA_PACKAGE, pins.DXC_FALLBACK, drop_shutdown_function.__name__)
-        return cached("dxc", identity, fill_dxc)
+def cache_own_dxc(prefix: str, names: tuple[str, ...]) -> Path:
     try:
-        files = find_dxc_files(Path(prefix))
+        files = find_dxc_files(Path(prefix), names)
     except FileNotFoundError as problem:
         raise SystemExit(f"TFDML_DXC_PREFIX: {problem}.") from None
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
@@ -116,13 +118,36 @@ def fetch_dxc(prefix: str) -> Path:
     return cached("dxc", digests, lambda folder, _: copy_dxc(files, folder, origin))
 
 
+def fetch_dxc(prefix: str) -> Path:
+    if not prefix:
+        identity = (pins.DXC_CONDA_PACKAGE, pins.DXC_FALLBACK, drop_shutdown_function.__name__)
+        return cached("dxc", identity, fill_dxc)
+    return cache_own_dxc(prefix, DXC_FILES)
+
+
+def fetch_windows_dxc(prefix: str) -> Path:
+    """From Microsoft's release, unpacked at `prefix`, or else from the fallback."""
+    members = pins.DXC_FALLBACK_WINDOWS_MEMBERS
+    if not prefix:
+
+        def fill(folder: Path, scratch: Path) -> None:
+            extract_fallback(members, folder, scratch)
+            origin = f"the fallback, a third party's copy of DXC from {pins.DXC_FALLBACK.filename}"
+            (folder / "ORIGIN").write_text(origin + "\n")
+
+        return cached("dxc-windows", (pins.DXC_FALLBACK, members), fill)
+    return cache_own_dxc(prefix, tuple(members))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", choices=["directml-header", "dxc", "tensorflow-headers"])
     parser.add_argument("--prefix", default="", help="an unpacked DXC release to use")
+    parser.add_argument("--platform", choices=["linux", "windows"], default="linux")
     arguments = parser.parse_args()
     if arguments.input == "dxc":
-        print(fetch_dxc(arguments.prefix))
+        fetch = fetch_windows_dxc if arguments.platform == "windows" else fetch_dxc
+        print(fetch(arguments.prefix))
     elif arguments.input == "directml-header":
         print(directml_header.header_folder())
     else:

@@ -14,6 +14,7 @@ function(tfdml_fetch folder)
   execute_process(
     COMMAND "${Python_EXECUTABLE}" -B "${PROJECT_SOURCE_DIR}/wheels/fetch.py" ${ARGN}
     OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(TO_CMAKE_PATH "${output}" output)
   set(${folder} "${output}" PARENT_SCOPE)
 endfunction()
 
@@ -32,9 +33,10 @@ find_path(TFDML_DIRECTML_INCLUDE DirectML.h PATH_SUFFIXES directx)
 if(NOT TFDML_DIRECTML_INCLUDE)
   tfdml_fetch(TFDML_DIRECTML_INCLUDE directml-header)
 endif()
-tfdml_fetch(TFDML_DXC_DIR dxc "--prefix=${TFDML_DXC_PREFIX}")
+tfdml_fetch(TFDML_DXC_DIR dxc --platform=${TFDML_PLATFORM} "--prefix=${TFDML_DXC_PREFIX}")
 file(STRINGS "${TFDML_DXC_DIR}/ORIGIN" dxc_origin)
 message(STATUS "DXC is ${dxc_origin}")
 
-install(FILES "${TFDML_DXC_DIR}/libdxcompiler.so" DESTINATION tfdml/lib)
+install(FILES "${TFDML_DXC_DIR}/$<IF:$<BOOL:${WIN32}>,dxcompiler.dll,libdxcompiler.so>"
+  DESTINATION tfdml/lib)
 install(FILES "${TFDML_DXC_DIR}/ORIGIN" DESTINATION tfdml/lib RENAME dxc-origin.txt)

@@ -34,6 +34,10 @@ DXC_FALLBACK_MEMBERS = {
     "dxcapi.h": "compushady-0.17.5/compushady/backends/dxcapi.h",
     "WinAdapter.h": "compushady-0.17.5/compushady/backends/WinAdapter.h",
 }
+DXC_FALLBACK_WINDOWS_MEMBERS = {
+    "dxcompiler.dll": "compushady-0.17.5/compushady/backends/dxcompiler.dll",
+    "dxcapi.h": DXC_FALLBACK_MEMBERS["dxcapi.h"],
+}
 
 # DirectML.h of DirectX-Headers 1.614.1, and the stable suites that package that version.
 DIRECTML_HEADER_SHA256 = "3daeed73aa64905c07b6f5394c7b45eabf0ac17bbca54b1584c871e03e4f54ad"

@@ -1,6 +1,7 @@
 #include "base/platform.h"
 
 #include "base/error.h"
+#include "device/environment.h"
 #include "handle.h"
 
 // After windows.h.

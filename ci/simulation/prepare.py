@@ -30,7 +30,7 @@ def fill_simulation(folder: Path, scratch: Path) -> None:
 def prepared_folder() -> Path:
     inputs = [Path(__file__), SOURCES / "CMakeLists.txt", ROOT / "shared/core/device/device.h"]
     inputs += sorted([*SOURCES.rglob("*.cc"), *SOURCES.rglob("*.h"), *SOURCES.rglob("*.hlsl")])
-    inputs += [ROOT / "linux/directml_header.h", ROOT / "linux/directx_headers.h"]
+    inputs += [ROOT / "shared/core/device/directml/header.h", ROOT / "linux/directx_headers.h"]
     # A new download has a new time, and may hold other versions.
     identity = [downloads().stat().st_mtime_ns, *(path.read_bytes() for path in inputs)]
     return cached("wsl-sim", identity, fill_simulation)

@@ -39,7 +39,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS directml/operator
 file(CONFIGURE OUTPUT operators.inc CONTENT "R\"hlsl(@operators@)hlsl\"" @ONLY)
 add_library(directml-stand-in SHARED
   directml/binding_table.cc directml/device.cc directml/problem.cc directml/shaders.cc)
-target_include_directories(directml-stand-in PUBLIC ../../linux "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(directml-stand-in PUBLIC
+  ../../linux ../../shared/core "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(directml-stand-in SYSTEM PUBLIC
   "${DIRECTML_INCLUDE}" "${DIRECTX_STUBS}/../../directx")
 target_link_libraries(directml-stand-in PRIVATE

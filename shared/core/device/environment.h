@@ -1,14 +1,10 @@
 #pragma once
 
-#include <cstdlib>
 #include <string>
 
 namespace tfdml {
 
-// Empty if the variable is not set.
-inline std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
+// Empty if the variable is not set. Each operating system defines it, in its own top-level folder.
+std::string environment_variable(const char* name);
 
 }  // namespace tfdml

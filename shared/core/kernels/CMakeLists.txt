@@ -7,6 +7,8 @@ set(entries "")
 foreach(path IN LISTS hlsl_files)
   get_filename_component(name "${path}" NAME)
   file(READ "${path}" text)
+  # MSVC takes at most 16 KB in one literal, so each paragraph gets its own.
+  string(REPLACE "\n\n" "\n\n)hlsl\" R\"hlsl(" text "${text}")
   string(APPEND entries "{\"${name}\", R\"hlsl(${text})hlsl\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT hlsl_files.inc CONTENT "@entries@" @ONLY)

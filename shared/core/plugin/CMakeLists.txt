@@ -6,6 +6,5 @@ target_link_libraries(tfdml PRIVATE tfdml_cluster)
 target_include_directories(tfdml SYSTEM PRIVATE
   "${TFDML_TENSORFLOW_INCLUDE}" "${TFDML_PROTOZERO_INCLUDE}")
 target_compile_definitions(tfdml PRIVATE IS_SLIM_BUILD)
-target_link_options(tfdml PRIVATE "LINKER:--no-undefined"
-  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/linux/exports.map")
-install(TARGETS tfdml LIBRARY DESTINATION tensorflow-plugins)
+install(TARGETS tfdml LIBRARY DESTINATION tensorflow-plugins RUNTIME DESTINATION tensorflow-plugins
+  ARCHIVE DESTINATION lib EXCLUDE_FROM_ALL)

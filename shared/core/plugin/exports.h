@@ -3,7 +3,13 @@
 
 #include <cstdint>
 
+#ifndef _WIN32
 #define TFDML_EXPORT extern "C" __attribute__((visibility("default")))
+#elif defined(tfdml_EXPORTS)  // CMake defines it for the core itself.
+#define TFDML_EXPORT extern "C" __declspec(dllexport)
+#else
+#define TFDML_EXPORT extern "C" __declspec(dllimport)
+#endif
 
 // Strings last as long as the process.
 struct TfdmlAdapter {

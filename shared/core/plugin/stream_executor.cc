@@ -1,6 +1,6 @@
 #include "plugin/stream_executor.h"
 
-#include <cstdlib>
+#include <new>
 
 #include "base/arithmetic.h"
 #include "base/log.h"
@@ -8,6 +8,8 @@
 
 namespace tfdml {
 namespace {
+
+constexpr std::align_val_t kHostAlignment{256};
 
 Gpu& gpu_of(const SP_Device* device) {
   return *static_cast<Gpu*>(device->device_handle);
@@ -49,11 +51,10 @@ void describe_memory(SP_StreamExecutor& executor) {
     }
   };
   executor.host_memory_allocate = [](const SP_Device* /*device*/, uint64_t size) {
-    constexpr size_t kAlignment = 256;
-    return std::aligned_alloc(kAlignment, round_up(size, kAlignment));
+    return operator new(size, kHostAlignment, std::nothrow);
   };
   executor.host_memory_deallocate = [](const SP_Device* /*device*/, void* memory) {
-    std::free(memory);
+    operator delete(memory, kHostAlignment);
   };
   executor.get_allocator_stats = [](const SP_Device* device, SP_AllocatorStats* stats) -> TF_Bool {
     stats->bytes_in_use = static_cast<int64_t>(gpu_of(device).allocated_bytes());

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <utility>
 
-#include "directml_header.h"
+#include "device/directml/header.h"
 #include "report.h"
 
 namespace wsl_sim::directml {

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "directml_header.h"
+#include "device/directml/header.h"
 #include "rig.h"
 
 namespace scenarios {

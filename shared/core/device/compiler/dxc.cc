@@ -10,7 +10,7 @@
 #include "device/os.h"
 
 // Last, because it defines macros with everyday names.
-#include <dxcapi.h>
+#include "dxc_header.h"
 
 namespace tfdml {
 namespace {

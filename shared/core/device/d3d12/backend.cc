@@ -1,4 +1,3 @@
-// Finds adapters through DXCore, since WSL has no DXGI.
 #include "device/backend.h"
 
 #include <array>
@@ -6,6 +5,7 @@
 
 #include "base/error.h"
 #include "device/common.h"
+#include "device/d3d12/adapters.h"
 #include "device/d3d12/device.h"
 #include "device/d3d12/result.h"
 #include "device/os.h"
@@ -15,73 +15,6 @@ namespace d3d12 {
 namespace {
 
 constexpr uint32_t kAmdVendor = 0x1002;
-constexpr uint32_t kMicrosoftVendor = 0x1414;
-constexpr uint32_t kBasicRenderDevice = 0x8c;
-
-// DXCore insists on the exact size of each property's type; its booleans are one byte. A property
-// that the driver does not report reads as zero.
-template <typename Value>
-Value read_property(IDXCoreAdapter* adapter, DXCoreAdapterProperty property) {
-  Value value{};
-  if (adapter->IsPropertySupported(property)) {
-    check(adapter->GetProperty(property, &value), "read an adapter's properties");
-  }
-  return value;
-}
-
-std::string read_name(IDXCoreAdapter* adapter) {
-  constexpr auto kProperty = DXCoreAdapterProperty::DriverDescription;
-  size_t size = 0;
-  check(adapter->GetPropertySize(kProperty, &size), "read an adapter's name");
-  std::vector<char> name(size + 1);
-  check(adapter->GetProperty(kProperty, size, name.data()), "read an adapter's name");
-  return name.data();
-}
-
-std::string read_driver_version(IDXCoreAdapter* adapter) {
-  const auto version = read_property<uint64_t>(adapter, DXCoreAdapterProperty::DriverVersion);
-  const auto word = [&](int index) { return (version >> (16 * index)) & 0xffff; };
-  return cat(word(3), ".", word(2), ".", word(1), ".", word(0));
-}
-
-// The value for WDDM 2.7 is 2700.
-std::string read_driver_model(IDXCoreAdapter* adapter) {
-  const auto model = read_property<uint32_t>(adapter, DXCoreAdapterProperty::KmdModelVersion);
-  return model == 0 ? "" : cat("WDDM ", model / 1000, ".", model % 1000 / 100);
-}
-
-// The local segment is a discrete card's own memory, and all that an integrated one may use.
-uint64_t read_memory_bytes(IDXCoreAdapter* adapter, bool shares_memory) {
-  const DXCoreAdapterMemoryBudgetNodeSegmentGroup local{0, DXCoreSegmentGroup::Local};
-  DXCoreAdapterMemoryBudget memory{};
-  if (SUCCEEDED(adapter->QueryState(DXCoreAdapterState::AdapterMemoryBudget, &local, &memory)) &&
-      memory.budget > 0) {
-    return memory.budget;
-  }
-  const auto own = read_property<uint64_t>(adapter, DXCoreAdapterProperty::DedicatedAdapterMemory);
-  const auto shared = read_property<uint64_t>(adapter, DXCoreAdapterProperty::SharedSystemMemory);
-  return shares_memory ? own + shared : own;
-}
-
-Adapter describe(IDXCoreAdapter* handle, uint32_t index) {
-  const auto id = read_property<DXCoreHardwareID>(handle, DXCoreAdapterProperty::HardwareID);
-  // The Basic Render Driver does not always admit to being software.
-  const bool software = !read_property<bool>(handle, DXCoreAdapterProperty::IsHardware) ||
-                        (id.vendorID == kMicrosoftVendor && id.deviceID == kBasicRenderDevice);
-  const bool integrated = read_property<bool>(handle, DXCoreAdapterProperty::IsIntegrated);
-  return {.api = Api::d3d12,
-          .api_index = index,
-          .name = read_name(handle),
-          .vendor_id = id.vendorID,
-          .device_id = id.deviceID,
-          .driver_version = read_driver_version(handle),
-          .memory_bytes = read_memory_bytes(handle, integrated || software),
-          .software = software,
-          .integrated = integrated,
-          .dedicated_memory_bytes =
-              read_property<uint64_t>(handle, DXCoreAdapterProperty::DedicatedAdapterMemory),
-          .driver_model = read_driver_model(handle)};
-}
 
 // A runtime that does not know a feature fails the query, which means that it is absent.
 template <typename Data>
@@ -119,31 +52,19 @@ class D3d12Backend final : public Backend {
  public:
   D3d12Backend() {
     check_not_forked();
-    const auto create_factory = find_function<HRESULT(WINAPI*)(REFIID, void**)>(
-        os::load_dxcore(), "DXCoreCreateAdapterFactory");
+    found_ = find_adapters();
+    devices_.resize(found_.size());
     const SharedLibrary d3d12 = os::load_d3d12();
     create_device_ = find_function<PFN_D3D12_CREATE_DEVICE>(d3d12, "D3D12CreateDevice");
     serialize_ =
         find_function<PFN_D3D12_SERIALIZE_ROOT_SIGNATURE>(d3d12, "D3D12SerializeRootSignature");
-
-    check(create_factory(IID_PPV_ARGS(&factory_)), "start DXCore");
-    ComPtr<IDXCoreAdapterList> list;
-    check(factory_->CreateAdapterList(1, &DXCORE_ADAPTER_ATTRIBUTE_D3D12_CORE_COMPUTE,
-                                      IID_PPV_ARGS(&list)),
-          "list adapters");
-    const auto preference = DXCoreAdapterPreference::HighPerformance;
-    check(list->Sort(1, &preference), "sort adapters");
-    entries_.resize(list->GetAdapterCount());
-    for (uint32_t index = 0; index < entries_.size(); ++index) {
-      check(list->GetAdapter(index, IID_PPV_ARGS(&entries_[index].adapter)), "open an adapter");
-    }
   }
 
   std::vector<Adapter> list_adapters() override {
     std::vector<Adapter> adapters;
-    adapters.reserve(entries_.size());
-    for (uint32_t index = 0; index < entries_.size(); ++index) {
-      adapters.push_back(describe(entries_[index].adapter.Get(), index));
+    adapters.reserve(found_.size());
+    for (const FoundAdapter& adapter : found_) {
+      adapters.push_back(adapter.description);
     }
     return adapters;
   }
@@ -181,33 +102,27 @@ class D3d12Backend final : public Backend {
   }
 
  private:
-  struct Entry {
-    ComPtr<IDXCoreAdapter> adapter;
-    ComPtr<ID3D12Device> device;
-  };
-
   bool has_graphics(const Adapter& adapter) const {
-    return entries_.at(adapter.api_index)
-        .adapter->IsAttributeSupported(DXCORE_ADAPTER_ATTRIBUTE_D3D12_GRAPHICS);
+    return found_.at(adapter.api_index).has_graphics;
   }
 
   // Created once and kept: Intel's driver aborts when it is started a second time.
   ID3D12Device* device_of(const Adapter& adapter) {
     const std::scoped_lock lock(mutex_);
-    Entry& entry = entries_.at(adapter.api_index);
-    if (entry.device == nullptr) {
+    ComPtr<ID3D12Device>& device = devices_.at(adapter.api_index);
+    if (device.Get() == nullptr) {
       const D3D_FEATURE_LEVEL level =
           has_graphics(adapter) ? D3D_FEATURE_LEVEL_11_0 : D3D_FEATURE_LEVEL_1_0_CORE;
-      check(create_device_(entry.adapter.Get(), level, IID_PPV_ARGS(&entry.device)),
+      check(create_device_(found_[adapter.api_index].handle.Get(), level, IID_PPV_ARGS(&device)),
             "create a device");
     }
-    return entry.device.Get();
+    return device.Get();
   }
 
   PFN_D3D12_CREATE_DEVICE create_device_ = nullptr;
   PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize_ = nullptr;
-  ComPtr<IDXCoreAdapterFactory> factory_;
-  std::vector<Entry> entries_;
+  std::vector<FoundAdapter> found_;
+  std::vector<ComPtr<ID3D12Device>> devices_;
   std::mutex mutex_;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "device/d3d12/structure_results.h"
 
 namespace tfdml::d3d12 {
 namespace {
@@ -87,7 +88,7 @@ void Bindings::set_heaps(std::span<Buffer* const> heaps) {
   slots_.assign(heaps.begin(), heaps.end());
   const UINT stride =
       device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
-  D3D12_CPU_DESCRIPTOR_HANDLE descriptor = descriptors_->GetCPUDescriptorHandleForHeapStart();
+  D3D12_CPU_DESCRIPTOR_HANDLE descriptor = first_cpu_descriptor(descriptors_.Get());
 
   // Below binding tier 3 every slot needs a descriptor, so an unused one gets a null view.
   for (size_t slot = 0; slot < heap_slots_; ++slot) {
@@ -110,8 +111,7 @@ void Bindings::set_heaps(std::span<Buffer* const> heaps) {
 void Bindings::bind_to(ID3D12GraphicsCommandList* list) const {
   list->SetDescriptorHeaps(1, descriptors_.GetAddressOf());
   list->SetComputeRootSignature(root_signature_.Get());
-  list->SetComputeRootDescriptorTable(kHeapsParameter,
-                                      descriptors_->GetGPUDescriptorHandleForHeapStart());
+  list->SetComputeRootDescriptorTable(kHeapsParameter, first_gpu_descriptor(descriptors_.Get()));
 }
 
 }  // namespace tfdml::d3d12

@@ -174,14 +174,14 @@ std::unique_ptr<Operator> Engine::compile(const OperatorSpec& spec) {
                                        IID_PPV_ARGS(&result->initializer)),
         "create an initializer", dml);
 
-  result->needs = result->compiled->GetBindingProperties();
+  result->needs = binding_properties(result->compiled.Get());
   if (result->temporary_bytes() > kMaxBufferBytes) {
     fail(ErrorCode::unimplemented, "DirectML wants ", result->temporary_bytes(),
          " bytes of temporary memory");
   }
   result->persistent = allocate(result->needs.PersistentResourceSize);
   result->initializer_temporary =
-      allocate(result->initializer->GetBindingProperties().TemporaryResourceSize);
+      allocate(binding_properties(result->initializer.Get()).TemporaryResourceSize);
   return result;
 }
 

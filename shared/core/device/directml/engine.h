@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "device/d3d12/resources.h"
+#include "device/directml/header.h"
 #include "device/directml/operator_spec.h"
-#include "directml_header.h"
 
 namespace tfdml::directml {
 

@@ -1,12 +1,16 @@
 // DirectML.h, with the interface identifiers that it gives only to Microsoft's compiler.
 #pragma once
 
-#include "directx_headers.h"
+#include "device/d3d12/structure_results.h"
 
 // Keeps to what the oldest library that the project accepts has.
 #define DML_TARGET_VERSION 0x5000
+#ifndef _Maybenull_  // An annotation that mingw-w64 lacks.
+#define _Maybenull_  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+#endif
 #include <DirectML.h>
 
+#ifndef _MSC_VER
 // clang-format off
 __CRT_UUID_DECL(IDMLDevice,
                 0x6dbd6437, 0x96fd, 0x423f, 0xa9, 0x8c, 0xae, 0x5e, 0x7c, 0x2a, 0x57, 0x3f)
@@ -21,3 +25,12 @@ __CRT_UUID_DECL(IDMLBindingTable,
 __CRT_UUID_DECL(IDMLCommandRecorder,
                 0xe6857a76, 0x2e3e, 0x4fdd, 0xbf, 0xf4, 0x5d, 0x2b, 0xa1, 0x0f, 0xb4, 0x53)
 // clang-format on
+#endif
+
+namespace tfdml::directml {
+
+inline DML_BINDING_PROPERTIES binding_properties(IDMLDispatchable* dispatchable) {
+  return d3d12::call(dispatchable, &IDMLDispatchable::GetBindingProperties);
+}
+
+}  // namespace tfdml::directml

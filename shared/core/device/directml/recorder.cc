@@ -73,7 +73,7 @@ Recorder::DescriptorPage& Recorder::page_with_room(UINT descriptors) {
 
 Recorder::Table Recorder::create_table(IDMLDevice* device, IDMLDispatchable* dispatchable) {
   // An initializer may need none, but its handles must still lie inside a heap.
-  const UINT count = std::max(dispatchable->GetBindingProperties().RequiredDescriptorCount, 1U);
+  const UINT count = std::max(binding_properties(dispatchable).RequiredDescriptorCount, 1U);
   DescriptorPage& page = page_with_room(count);
   const size_t offset =
       size_t{page.used} * device_->GetDescriptorHandleIncrementSize(kDescriptorType);
@@ -82,8 +82,8 @@ Recorder::Table Recorder::create_table(IDMLDevice* device, IDMLDispatchable* dis
   Table table{.heap = page.heap.Get()};
   table.description = {
       .Dispatchable = dispatchable,
-      .CPUDescriptorHandle = {page.heap->GetCPUDescriptorHandleForHeapStart().ptr + offset},
-      .GPUDescriptorHandle = {page.heap->GetGPUDescriptorHandleForHeapStart().ptr + offset},
+      .CPUDescriptorHandle = {d3d12::first_cpu_descriptor(page.heap.Get()).ptr + offset},
+      .GPUDescriptorHandle = {d3d12::first_gpu_descriptor(page.heap.Get()).ptr + offset},
       .SizeInDescriptors = count};
   check(device->CreateBindingTable(&table.description, IID_PPV_ARGS(&table.bindings)),
         "create a binding table", device);
