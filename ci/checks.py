@@ -112,6 +112,10 @@ def native_tests(full: bool) -> bool:
     return run(*PYTEST, NATIVE_TESTS, *(["--full"] if full else []))
 
 
+def windows_build() -> bool:
+    return run(sys.executable, "wheels/windows.py", "--check")
+
+
 def install_tests() -> bool:
     # Not in the simulation, where a build would link to the wrong C library.
     return run(*PYTEST, "--full", INSTALL_TESTS)
@@ -124,6 +128,7 @@ def main() -> int:
         "clang-format": clang_format,
         "core": core_tests,
         "pytest": lambda: python_tests(arguments.full),
+        "windows": windows_build,
         "native": lambda: native_tests(arguments.full),
         "clang-tidy": clang_tidy,
         "install": install_tests,

@@ -3,6 +3,7 @@
 
 // clang-format off: each header needs the ones before it.
 #include <windows.h>
+#include "annotations.h"
 #include <unknwn.h>
 #include <wrl/client.h>
 #include <directx/d3d12.h>

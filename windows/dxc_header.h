@@ -3,6 +3,7 @@
 
 // clang-format off: each header needs the ones before it.
 #include <windows.h>
+#include "annotations.h"
 #include <ole2.h>
 #ifndef _MSC_VER
 #define CROSS_PLATFORM_UUIDOF(type, text) struct type;

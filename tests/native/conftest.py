@@ -16,6 +16,7 @@ def run():
             [str(word) for word in command],
             env={**os.environ, **{name: str(value) for name, value in environment.items()}},
             cwd=cwd,
+            input="",  # Python under Wine does not start without a pipe here.
             capture_output=True,
             text=True,
             errors="replace",

@@ -5,9 +5,6 @@
 
 // Keeps to what the oldest library that the project accepts has.
 #define DML_TARGET_VERSION 0x5000
-#ifndef _Maybenull_  // An annotation that mingw-w64 lacks.
-#define _Maybenull_  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-#endif
 #include <DirectML.h>
 
 #ifndef _MSC_VER

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from tfdml.preflight.check import Check, parse_version
 
-CORE = "libtfdml.so"
-MICROSOFT_PLUGIN = "libtfdml_plugin.so"
+_LIBRARY = "{}.dll" if sys.platform == "win32" else "lib{}.so"
+CORE = _LIBRARY.format("tfdml")
+MICROSOFT_PLUGIN = _LIBRARY.format("tfdml_plugin")
 TENSORFLOW_DISTRIBUTIONS = ("tensorflow-cpu", "tensorflow", "tf-nightly-cpu", "tf-nightly")
 SUPPORTED = {(2, 15), (2, 16), (2, 17), (2, 18), (2, 22)}
 WITHOUT_VARIABLE_API = {(2, 19), (2, 20), (2, 21)}
@@ -71,7 +72,7 @@ def _plugin_files() -> set[Path]:
         path.resolve()
         for place in places
         for path in (place.iterdir() if os.path.isdir(place) else [place])
-        if os.path.isfile(path) and re.search(r"\.so(\.[0-9].*)?$", path.name)
+        if os.path.isfile(path) and re.search(r"\.(so(\.[0-9].*)?|dll)$", path.name)
     }
 
 
