@@ -44,7 +44,8 @@ fs::path system_folder() {
 }
 
 directml::Host directml_host() {
-  const bool is_wine = GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr;
+  const bool is_wine =
+      GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr;
   return is_wine ? directml::Host::other : directml::Host::windows;
 }
 

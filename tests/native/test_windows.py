@@ -80,7 +80,8 @@ def test_dxgi_lists_an_adapter_and_directml_is_refused(python):
     script = """
 import json, tfdml, tfdml.directml
 adapter = tfdml.adapters()[0]
-print(json.dumps([adapter.api, adapter.name, adapter.memory_bytes, tfdml.directml.status().problem]))
+problem = tfdml.directml.status().problem
+print(json.dumps([adapter.api, adapter.name, adapter.memory_bytes, problem]))
 """
     api, name, memory_bytes, problem = json.loads(python("-c", script).stdout)
     assert api == "d3d12"
@@ -99,7 +100,7 @@ def test_the_forwarder_gives_a_plain_program_the_gpu(run, wine, folder, tensorfl
     shutil.unpack_archive(archive, folder)
     home = archive.with_suffix("")
     shutil.copy(home / "tfdml/forwarder/tensorflow.dll", home)
-    # The library inside TensorFlow's wheel exports the whole C API, and stands in for libtensorflow.
+    # The library in TensorFlow's wheel exports the C API, so it can stand in for libtensorflow.
     real = tensorflow_site / "tensorflow/python/_pywrap_tensorflow_common.dll"
     (home / "tensorflow_real.dll").symlink_to(real)
     headers = conda_forge.environment("libtensorflow=2.19.1=cpu*") / "include"
