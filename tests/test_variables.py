@@ -268,3 +268,26 @@ def test_cpu_variable_in_a_gpu_function(gpu_work):
         for _ in range(3):
             step()
     assert values(count, total) == [3, 6]
+
+
+def test_scatters_see_the_old_rows_and_share_updates(on_gpu):
+    start = np.arange(12, dtype="float32").reshape(4, 3)
+
+    def run():
+        a, b, c = (tf.Variable(start * scale) for scale in (1, 2, 3))
+
+        @tf.function
+        def update(rows):
+            before = a + 1
+            change = tf.IndexedSlices(tf.gather(a, rows[::-1]), rows)
+            c.assign_add(a)
+            a.scatter_add(change)
+            b.scatter_add(change)
+            return before, a * 2
+
+        return [*update(tf.constant([0, 3, 3, 1], tf.int64)), a, b, c]
+
+    with tf.device("/CPU:0"):
+        expected = values(*run())
+    with on_gpu():
+        assert values(*run()) == expected

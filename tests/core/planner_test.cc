@@ -138,6 +138,15 @@ TEST_CASE_FIXTURE(Sketch, "a variable that is read at other indices is copied fi
   CHECK(result.chunk_bytes == std::vector<int64_t>{4096});
 }
 
+TEST_CASE_FIXTURE(Sketch, "a scatter into a variable touches only its rows") {
+  const Value variable = input({100'000, 64});
+  assign(variable, scatter(variable, input({4}, DType::int32), -input({4, 64}), Reducer::sum));
+  const Plan result = plan();
+  REQUIRE(result.program.size() == 1);
+  CHECK(result.program[0].label.starts_with("scatter [4,64]"));
+  CHECK(result.chunk_bytes.empty());
+}
+
 TEST_CASE_FIXTURE(Sketch, "the two directions of a recurrent layer run side by side") {
   const auto layer = [&](const Value& inputs) {
     const RecurrentLayer lstm{Cell::lstm, input({32, 8}), input({4}, DType::int32)};

@@ -135,8 +135,10 @@ class Interpreter {
 }  // namespace
 
 bool interpretable(const Node& node) {
-  return node
-      .is<Splat, Literal, Copy, Iota, Elementwise, View, Pad, Gather, Reduce, Scan, Scatter>();
+  if (const auto* scatter = node.as<Scatter>()) {
+    return !scatter->into_variable;
+  }
+  return node.is<Splat, Literal, Copy, Iota, Elementwise, View, Pad, Gather, Reduce, Scan>();
 }
 
 Elements interpret(const Node& node, const std::vector<const Elements*>& operands) {

@@ -154,6 +154,8 @@ struct Scatter {
   Reducer reducer;
   int64_t rows;
   int64_t width;
+  // Then the Copy is left out, and the rows are those already in the node's own memory.
+  bool into_variable = false;
   bool operator==(const Scatter&) const = default;
 };
 

@@ -85,7 +85,8 @@ Kernel emit(KernelWriter& writer, const Node& /*node*/, const Scan& scan) {
 
 Kernel emit(KernelWriter& writer, const Node& node, const Scatter& scatter) {
   constexpr int64_t kBusyThreads = 1 << 17;
-  const int64_t updates = writer.graph()[node.operands[1]].size;
+  const NodeId rows = node.operands[node.operands.size() - 2];
+  const int64_t updates = writer.graph()[rows].size;
   const int64_t run = std::clamp<int64_t>(updates * scatter.width / kBusyThreads, 1, 32);
   writer.constant("WIDE", byte_width(node.dtype) == 8 ? 1 : 0);
   writer.constant("FLOATS", is_float(node.dtype) ? 1 : 0);
@@ -94,7 +95,7 @@ Kernel emit(KernelWriter& writer, const Node& node, const Scatter& scatter) {
   writer.parameter("RUN", run);
   writer.divisor("WIDTH", scatter.width);
   writer.target("TARGET", writer.fusion().anchors.front());
-  writer.operand("load_row", node.operands[1], 1);
+  writer.operand("load_row", rows, 1);
   writer.anchor_values();
   writer.combiner({scatter.reducer}, 1);
   return writer.assemble({"scatter.hlsl"},

@@ -194,7 +194,7 @@ Kernel KernelWriter::assemble(std::initializer_list<std::string_view> files, int
   for (const std::string_view file : files) {
     kernel_.source += hlsl_file(file);
   }
-  // Only elementwise kernels update variables.
+  // Only elementwise kernels may read a variable that they update.
   kernel_.in_place = fusion().anchors.empty();
   kernel_.groups = groups;
   kernel_.cost += multiply_adds / kMultiplyAddsPerByte;

@@ -148,7 +148,10 @@ class Fuser {
     }
     for (auto id = order_.rbegin(); id != order_.rend(); ++id) {
       Root& root = roots_[*id];
-      root.commits = !needed_earlier[*id] && root.anchors.empty() && !graph_[*id].is<Input>();
+      const auto* scatter = graph_[*id].as<Scatter>();
+      const bool elementwise = root.anchors.empty() && !graph_[*id].is<Input>();
+      root.commits =
+          scatter != nullptr ? scatter->into_variable : elementwise && !needed_earlier[*id];
       for (const auto& [read, same_index] : root.reads) {
         if (!root.commits || !same_index) {
           needed_earlier[read] = true;

@@ -1,6 +1,7 @@
 #include "planner/plan.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -17,6 +18,21 @@ namespace {
 constexpr int64_t kChunkBytes = int64_t{256} << 20U;
 constexpr size_t kTensorAlignment = 16;
 
+// A scatter from a variable back into it need not touch the other rows.
+std::optional<NodeId> as_scatter_into_variable(Graph& graph, const Result& result) {
+  const Node& node = graph[result.node];
+  if (!result.in_place || !node.is<Scatter>()) {
+    return std::nullopt;
+  }
+  const auto* base = graph[graph[node.operands[0]].operands[0]].as<Input>();
+  if (base == nullptr || base->slot != result.slot) {
+    return std::nullopt;
+  }
+  Scatter scatter = *node.as<Scatter>();
+  scatter.into_variable = true;
+  return graph.add({scatter, node.dtype, node.size, {node.operands[1], node.operands[2]}});
+}
+
 // Gives each result a node of its own, which a kernel can write straight into the result's slot.
 std::vector<Result> with_own_nodes(Graph& graph, const std::vector<Result>& results) {
   std::vector<Result> own;
@@ -27,8 +43,12 @@ std::vector<Result> with_own_nodes(Graph& graph, const std::vector<Result>& resu
     if (node.size == 0 || (input != nullptr && input->slot == result.slot)) {
       continue;
     }
-    if (result.in_place || node.is<Input, Literal, Splat, Iota, View>() ||
-        !taken.insert(result.node).second) {
+    // Two variables with equal updates would share one scatter node, so only the first gets it.
+    const std::optional<NodeId> scatter = as_scatter_into_variable(graph, result);
+    if (scatter && taken.insert(*scatter).second) {
+      result.node = *scatter;
+    } else if (result.in_place || node.is<Input, Literal, Splat, Iota, View>() ||
+               !taken.insert(result.node).second) {
       result.node = graph.add_copy(result.node);
     }
     own.push_back(result);
@@ -51,7 +71,7 @@ class MemoryMap {
         locations_[id].slot = schedule.roles[id] == Role::given ? input->slot : -1;
       } else if (node.is<Literal>()) {
         locations_[id] = {slot_count, append_literal(plan.constants, node)};
-      } else if (node.is<Scatter>()) {
+      } else if (node.is<Scatter>() && !node.as<Scatter>()->into_variable) {
         updated_by_[node.operands[0]] = id;
       }
     }
