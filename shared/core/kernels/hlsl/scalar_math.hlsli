@@ -150,7 +150,8 @@ float power(float base, float exponent) {
   if (is_less(base, 0.0f) && is_finite(base) && !whole) {
     return asfloat(kNanBits);
   }
-  return odd ? with_sign_of(result, base) : result;
+  // Mesa 26.2's lavapipe miscompiles a choice between with_sign_of() and one of its operands.
+  return asfloat(asuint(result) | (asuint(base) & (odd ? kSignBit : 0)));
 }
 
 float hyperbolic_tangent(float x) {
