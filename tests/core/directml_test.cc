@@ -119,8 +119,14 @@ TEST_SUITE("directml") {
   }
 
   TEST_CASE_FIXTURE(Layer, "of two products that are added, only one takes the sum") {
-    const Value first = matmul(input({1, 5}), input({5, 6}));
-    const Value second = matmul(input({1, 7}), input({7, 6}));
+    // A single row looks like a bias. matmul() would make it a reduction.
+    const auto row_product = [&](int64_t k) {
+      const Value row = input({1, k});
+      return make_value(row.graph(), MatMul{1, 1, 6, k, false, false}, DType::float32, {1, 6},
+                        {row, input({k, 6})});
+    };
+    const Value first = row_product(5);
+    const Value second = row_product(7);
     CHECK(matches({first + second}) ==
           Texts{"matmul float32 1 0 1 1 6 5 0 0", "matmul float32 0 0 1 1 6 7 0 0"});
   }
