@@ -196,7 +196,10 @@ def test_step_is_traced_no_more_often_and_can_still_run_eagerly(gpu_work, withou
     [
         pytest.param("import keras", True, id="Keras first"),
         pytest.param(
-            "import tfdml.loader; tfdml.loader.KNOWN_KERAS_VERSIONS.clear()", False, id="unknown"
+            "import tfdml.loader; tfdml.loader.KNOWN_KERAS_VERSIONS.clear()",
+            False,
+            id="unknown",
+            marks=pytest.mark.full,
         ),
     ],
 )

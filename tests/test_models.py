@@ -5,10 +5,11 @@ import dataclasses
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 from benchmarks.models import FULL_SIZE, SCALED_DOWN
 
 import tfdml
-from support import training
+from support import graphs, training
 
 # Softmax or a following batch normalisation cancels what these weights add.
 WITHOUT_GRADIENT = {
@@ -80,3 +81,16 @@ def test_steady_mlp_step_is_one_small_cluster_that_compiles_nothing(gpu):
         assert 0 < step["dispatches"] <= 30
         assert step["shader_compiles"] == step["plans_built"] == 0
         assert step["submits"] >= 1
+
+
+@pytest.mark.once
+def test_float_op_on_the_cpu_is_noticed(gpu):
+    @tf.function
+    def step(x):
+        with tf.device("/CPU:0"):
+            x = tf.sqrt(x, name="misplaced")
+        return x + 1
+
+    with graphs.executed_nodes() as nodes:
+        step(tf.constant(4.0))
+    assert graphs.float_ops_on_cpu(nodes) == ["Sqrt misplaced"]

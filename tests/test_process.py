@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import tensorflow as tf
 
 import tfdml
 from tfdml.core import registered_ops
@@ -24,11 +23,18 @@ COMPUTE_ON_GPU = """
 """
 
 
-def test_tensorflow_lists_the_adapter_by_name(gpu):
-    device = tf.config.list_physical_devices("GPU")[0]
-    assert gpu.name in tf.config.experimental.get_device_details(device)["device_name"]
-    assert gpu.rejection is None
-    assert gpu.memory_bytes > 0
+@pytest.mark.once
+def test_tensorflow_names_the_adapter_before_and_after_its_first_op(gpu, run_python):
+    process = run_python(
+        """
+        import tensorflow as tf
+        device = tf.config.list_physical_devices("GPU")[0]
+        for _ in range(2):
+            print(tf.config.experimental.get_device_details(device)["device_name"])
+            tf.constant(1.0) * 2
+        """
+    )
+    assert process.stdout.splitlines() == [gpu.name] * 2
 
 
 @pytest.mark.once
@@ -55,6 +61,7 @@ def test_package_does_not_import_tensorflow(gpu, run_python):
 
 
 @pytest.mark.once
+@pytest.mark.full
 def test_second_process_finds_its_shaders_on_disk(gpu, run_python, tmp_path):
     first, second = (run_python(COMPUTE_ON_GPU, TFDML_CACHE_DIR=str(tmp_path)) for _ in range(2))
     assert int(first.stdout) > 0
@@ -67,13 +74,13 @@ def test_plugin_loaded_twice(gpu, run_python):
 
 
 @pytest.mark.once
-def test_hidden_gpus_leave_tensorflow_as_it_was(run_python):
+def test_hidden_gpus_leave_keras_as_it_was(run_python):
     run_python(
         """
-        import sys, tensorflow as tf
+        import keras, tensorflow as tf
         assert not tf.config.list_physical_devices("GPU")
         assert tf.constant(2.0) * 3 == 6
-        assert "tfdml" not in sys.modules
+        assert not hasattr(keras.Model._make_function, "__wrapped__")
         """,
         DML_VISIBLE_DEVICES="-1",
     )
@@ -92,6 +99,7 @@ def test_exit_with_work_in_flight(gpu, run_python):
 
 
 @pytest.mark.once
+@pytest.mark.full
 def test_ctrl_c_stops_fit(gpu):
     script = """if True:
         import keras, numpy as np, signal, tfdml

@@ -21,6 +21,9 @@ def executed_nodes():
     nodes = []
     context.enable_run_metadata()
     try:
+        # The next call hands over the graphs of earlier ones too.
+        tf.function(lambda: tf.constant(0), autograph=False)()
+        context.export_run_metadata()
         yield nodes
         for function in context.export_run_metadata().function_graphs:
             # TensorFlow wraps each eager op, tf.data's among them, in a function of its own.

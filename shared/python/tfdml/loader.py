@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import importlib
 import logging
+import os
 from types import ModuleType
 
 KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
@@ -71,5 +72,8 @@ def _keras_is_adjustable() -> bool:
     from keras.src.backend.config import backend
     from keras.src.version import __version__
 
+    # Asking for the adapters instead would open the GPU, which must wait for its first use.
+    if os.environ.get("DML_VISIBLE_DEVICES") == "-1":
+        return False
     major_and_minor = ".".join(__version__.split(".")[:2])
     return major_and_minor in KNOWN_KERAS_VERSIONS and backend() == "tensorflow"
