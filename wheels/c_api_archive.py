@@ -18,6 +18,8 @@ def place_in_archive(member: PurePosixPath) -> PurePosixPath | None:
         return PurePosixPath("licenses", member.name) if "licenses" in member.parts else None
     if member.suffix in PYTHON_SUFFIXES or member.name.startswith("_native."):
         return None
+    if member.parent.name == "docker":
+        return None
     return member
 
 
