@@ -17,6 +17,9 @@ WITHOUT_GRADIENT = {
     "mobilenet": "project_BN/beta",
     "resnet50": "conv/bias",
 }
+# Rounding can put one activation on the other side of a ReLU's kink. With batch normalisation
+# on a small batch, the difference in the gradients then grows several times over at each step.
+CHAOTIC = {"mobilenet", "resnet50"}
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,7 @@ def test_scaled_down_model_follows_the_cpu(name, train_like_cpu):
         workload.compiled_model,
         two_batches_and_a_partial_one,
         batch_size=workload.batch_size,
+        epochs=1 if name in CHAOTIC else training.EPOCHS,
         without_gradient=WITHOUT_GRADIENT.get(name),
     )
 
