@@ -17,7 +17,7 @@ constexpr size_t kMaxJoinedParts = 4;
 
 // Indices that int32 cannot hold become -1, which is out of range everywhere.
 Value as_positions(const Value& indices) {
-  const Value narrow = cast(indices, DType::int32);
+  Value narrow = cast(indices, DType::int32);
   if (byte_width(indices.dtype()) < 8) {
     return narrow;
   }

@@ -172,6 +172,7 @@ void KernelWriter::epilogue(int64_t lanes, std::string_view suffix) {
     const DType dtype = graph()[node].dtype;
     const std::string bits_type = cat(hlsl_bits_type(dtype), lanes == 1 ? "" : "4");
     std::vector<std::string> bits;
+    bits.reserve(lanes);
     for (int64_t lane = 0; lane < lanes; ++lane) {
       bits.push_back(hlsl_encoded(finish.value(node, lane_of(lane, lanes)), dtype));
     }
@@ -189,7 +190,7 @@ void KernelWriter::epilogue(int64_t lanes, std::string_view suffix) {
 }
 
 Kernel KernelWriter::assemble(std::initializer_list<std::string_view> files, int64_t groups,
-                              std::string label, double multiply_adds) {
+                              std::string_view label, double multiply_adds) {
   kernel_.source = std::move(generated_);
   for (const std::string_view file : files) {
     kernel_.source += hlsl_file(file);

@@ -42,8 +42,8 @@ class KernelWriter {
   // its first store. Without anchors, `finish` takes only the index.
   void epilogue(int64_t lanes, std::string_view suffix = "");
 
-  Kernel assemble(std::initializer_list<std::string_view> files, int64_t groups, std::string label,
-                  double multiply_adds = 0);
+  Kernel assemble(std::initializer_list<std::string_view> files, int64_t groups,
+                  std::string_view label, double multiply_adds = 0);
 
   // HLSL expressions for parameters that belong to a node. Asking again gives the same words.
   std::string node_word(NodeId node, int field, uint32_t value);
