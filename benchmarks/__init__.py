@@ -1,4 +1,1 @@
-"""Times Keras's fit on tfdml and its peers. Run `python -m benchmarks --help`."""
-
-# Here, and not beside the models, so that the driver need not import Keras.
-MODEL_NAMES = ("floor", "mlp", "convnet", "bilstm", "transformer", "mobilenet", "resnet50")
+"""Times tfdml beside its peers. Run `python -m benchmarks --help`."""

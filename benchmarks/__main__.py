@@ -1,42 +1,49 @@
-"""Times Keras's fit, each runner in a process of its own, and prints a Markdown table."""
+"""Times tfdml beside its peers, and prints Markdown tables."""
 
 from __future__ import annotations
 
 import argparse
 import importlib.util
 import json
-import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import MODEL_NAMES, report
-from benchmarks.runners import RESULT_MARK, RUNNERS
+from benchmarks import report
+from benchmarks.jobs import REPOSITORY, Job, Result, run_together
+from benchmarks.runners import RUNNERS
+from benchmarks.suites import SUITES
 
-REPOSITORY = Path(__file__).resolve().parent.parent
 UNDER_WSL = Path("/dev/dxg").exists()
+# These time the preparation itself, so more company would change their figures.
+START_UP_SUITES = ("cold", "warm")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--models", nargs="+", choices=MODEL_NAMES, default=MODEL_NAMES)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--items", nargs="+", metavar="NAME", help="only these models or ops")
     parser.add_argument(
         "--runners",
         nargs="+",
         choices=RUNNERS,
-        help="default: vulkan (outside WSL), d3d12, cpu, and jax where it has CUDA",
+        default=available_runners(),
+        help="default: %(default)s",
     )
     parser.add_argument(
-        "--seconds",
-        type=float,
-        default=3.0,
-        help="time for each model after its first epoch (default: %(default)s)",
+        "--seconds", type=float, default=2.0, help="time for each figure (default: %(default)s)"
     )
-    parser.add_argument("--small", action="store_true", help="use the scaled-down models")
+    parser.add_argument(
+        "--jobs", type=int, default=1, help="processes that prepare at once (default: 1)"
+    )
+    parser.add_argument(
+        "--start-up-jobs", type=int, default=1, help="the same for cold and warm (default: 1)"
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also save the results here")
+    parser.add_argument("--load", type=Path, metavar="FILE", help="report saved results instead")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the suite fit here")
     parser.add_argument(
         "--d3d12-prefix",
         type=shlex.split,
@@ -45,73 +52,85 @@ def parse_arguments() -> argparse.Namespace:
         help="runs `python` where Direct3D 12 exists (default outside WSL: ci/wsl-sim)",
     )
     parser.add_argument(
-        "--jax-python", metavar="PATH", help="the interpreter that has JAX (default: this one)"
+        "--peer-python",
+        default=sys.executable,
+        metavar="PATH",
+        help="the interpreter that has JAX and PyTorch (default: this one)",
     )
     return parser.parse_args()
 
 
-def default_runners(arguments: argparse.Namespace) -> list[str]:
+def available_runners() -> list[str]:
     runners = ["d3d12", "cpu"] if UNDER_WSL else ["vulkan", "d3d12", "cpu"]
-    if arguments.jax_python or importlib.util.find_spec("jax_plugins"):
-        runners.append("jax")
+    if importlib.util.find_spec("jax_plugins"):
+        runners += ["jax", "jax-tf32"]
+    if importlib.util.find_spec("torch"):
+        runners.append("torch")
     return runners
 
 
-def interpreter(runner: str, arguments: argparse.Namespace) -> list[str]:
+def interpreter(runner: str, arguments: argparse.Namespace) -> tuple[str, ...]:
     if RUNNERS[runner].api == "d3d12" and arguments.d3d12_prefix:
-        return [*arguments.d3d12_prefix, "python"]
-    if RUNNERS[runner].backend == "jax" and arguments.jax_python:
-        return [arguments.jax_python]
-    return [sys.executable]
+        return (*arguments.d3d12_prefix, "python")
+    return (sys.executable if RUNNERS[runner].backend == "tensorflow" else arguments.peer_python,)
 
 
-def run(runner: str, arguments: argparse.Namespace) -> Iterator[report.Result]:
-    """Yields a runner's results as its process prints them."""
-    command = [*interpreter(runner, arguments), "-m", "benchmarks.measure", runner]
-    command += [*arguments.models, f"--seconds={arguments.seconds}"]
-    if arguments.small:
-        command.append("--small")
+def jobs_of(name: str, arguments: argparse.Namespace) -> list[Job]:
+    suite = SUITES[name]
+    items = tuple(item for item in suite.items if item in (arguments.items or suite.items))
+    shares = [items] if suite.one_process and items else [(item,) for item in items]
+    runners = [runner for runner in suite.runners if runner in arguments.runners]
+    return [
+        Job(name, runner, share, interpreter(runner, arguments))
+        for share in shares
+        for runner in runners
+    ]
 
-    with tempfile.TemporaryDirectory(prefix="tfdml-shaders-") as empty_cache:
-        environment = {
-            "TFDML_CACHE_DIR": empty_cache,
-            **os.environ,
-            **RUNNERS[runner].environment(),
-        }
-        with subprocess.Popen(
-            command, cwd=REPOSITORY, env=environment, stdout=subprocess.PIPE, text=True
-        ) as process:
-            for line in process.stdout or ():
-                if line.startswith(RESULT_MARK):
-                    yield json.loads(line.removeprefix(RESULT_MARK))
-                else:
-                    sys.stderr.write(line)
-    if process.returncode != 0:
-        raise ChildProcessError(f"exit status {process.returncode}")
+
+def waves(arguments: argparse.Namespace) -> Iterator[list[Job]]:
+    """The jobs, in the groups that run together."""
+    steady = [name for name in arguments.suites if name not in START_UP_SUITES]
+    phases = [(steady, arguments.jobs)]
+    phases += [
+        ([name], arguments.start_up_jobs) for name in START_UP_SUITES if name in arguments.suites
+    ]
+    for names, size in phases:
+        jobs = [job for name in names for job in jobs_of(name, arguments)]
+        for first in range(0, len(jobs), size):
+            yield jobs[first : first + size]
+
+
+def measure(arguments: argparse.Namespace) -> tuple[list[Result], list[str]]:
+    """Returns the results, and the names of those that failed."""
+    results: list[Result] = []
+    wanted = []
+    with tempfile.TemporaryDirectory(prefix="tfdml-benchmark-") as caches:
+        for wave in waves(arguments):
+            wanted += [f"{job.suite} {item} on {job.runner}" for job in wave for item in job.items]
+            for result in run_together(wave, arguments.seconds, Path(caches)):
+                results.append(result)
+                name = f"{result['suite']} {result['item']} on {result['runner']}"
+                wanted.remove(name)
+                print(f"{name}: {report.rounded(result['figure'])}", file=sys.stderr)
+                if arguments.json:  # Saved each time, so that a run cut short keeps its results.
+                    arguments.json.write_text(json.dumps(results, indent=2) + "\n")
+    return results, wanted
 
 
 def main() -> int:
     arguments = parse_arguments()
-    results: list[report.Result] = []
-    failures = []
-    for runner in arguments.runners or default_runners(arguments):
-        try:
-            for result in run(runner, arguments):
-                results.append(result)
-                print(report.progress_line(result), file=sys.stderr)
-                if arguments.json:  # Saved each time, so that a run cut short keeps its results.
-                    arguments.json.write_text(json.dumps(results, indent=2) + "\n")
-        except OSError as error:
-            failures.append(f"{runner}: {error}")
-        measured = {result["model"] for result in results if result["runner"] == runner}
-        if missing := [model for model in arguments.models if model not in measured]:
-            failures.append(f"{runner}: no result for {', '.join(missing)}")
+    if arguments.load:
+        results, failures = json.loads(arguments.load.read_text()), []
+    else:
+        results, failures = measure(arguments)
+    print(report.markdown(results))
+    if arguments.chart:
+        from benchmarks import chart
 
-    if results:
-        print(report.markdown(results))
-    for failure in failures:
-        print(failure, file=sys.stderr)
-    return 1 if failures else 0
+        chart.draw(results, arguments.chart)
+    for name in failures:
+        print(f"no result for {name}", file=sys.stderr)
+    return 1 if failures or not results else 0
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ class Workload:
     batch_size: int
     vocabulary: int | None = None
     """Set when the inputs are token ids."""
+    labelled_axes: int = 0
+    """How many leading axes of a sample have a class for each position."""
 
     def compiled_model(self) -> keras.Model:
         inputs = keras.Input(self.input_shape, dtype="int32" if self.vocabulary else "float32")
@@ -42,7 +44,8 @@ class Workload:
             x = random.random(shape, dtype=np.float32)
         if self.outputs == 1:
             return x, random.random((samples, 1), dtype=np.float32)
-        return x, random.integers(self.outputs, size=samples, dtype=np.int32)
+        size = (samples, *self.input_shape[: self.labelled_axes])
+        return x, random.integers(self.outputs, size=size, dtype=np.int32)
 
 
 def one_weight(x: keras.KerasTensor, outputs: int) -> keras.KerasTensor:

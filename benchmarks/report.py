@@ -2,68 +2,59 @@
 
 from __future__ import annotations
 
-from typing import Any
+from statistics import geometric_mean
 
+from benchmarks.jobs import Result
 from benchmarks.runners import RUNNERS
+from benchmarks.suites import OURS, SUITES
 
-Result = dict[str, Any]
+# The fastest of these is the peer. They compute in true float32 on the same GPU.
+RIVALS = ("jax", "torch")
 
-
-def progress_line(result: Result) -> str:
-    line = (
-        f"{result['runner']} {result['model']}: {_figure(result['step_ms'])} ms a step, "
-        f"first epoch {_figure(result['first_epoch_s'])} s"
-    )
-    if counts := result["per_step"]:
-        line += (
-            f", {counts['dispatches']:.0f} dispatches and {counts['submits']:.1f} submits a step"
-        )
-    return line
+Column = dict[str, float]
 
 
 def markdown(results: list[Result]) -> str:
-    devices = {result["runner"]: result["device"] for result in results}
-    ours = [runner for runner in devices if RUNNERS[runner].api]
-    peers = [runner for runner in devices if not RUNNERS[runner].api]
-    step_ms, first_epoch_s = _by_runner(results, "step_ms"), _by_runner(results, "first_epoch_s")
-
-    step_columns = {RUNNERS[runner].title: step_ms[runner] for runner in devices}
-    for peer in peers:
-        for runner in ours:
-            step_columns[f"{peer} ÷ {runner}"] = {
-                model: milliseconds / step_ms[runner][model]
-                for model, milliseconds in step_ms[peer].items()
-                if model in step_ms[runner]
-            }
-
-    models = list(dict.fromkeys(result["model"] for result in results))
-    return "\n\n".join(
-        [
-            "Milliseconds a step. A ratio above 1 means that tfdml is faster.",
-            _table(models, step_columns),
-            "Seconds for the first epoch, which traces and compiles.",
-            _table(models, {RUNNERS[runner].title: first_epoch_s[runner] for runner in devices}),
-            "\n".join(f"- {RUNNERS[runner].title}: {name}" for runner, name in devices.items()),
-        ]
-    )
+    parts = ["A speed-up is over the fastest float32 peer on CUDA. Above 1, tfdml is faster."]
+    for name, suite in SUITES.items():
+        if figures := by_runner(results, name):
+            columns = {RUNNERS[runner].title: column for runner, column in figures.items()}
+            for runner in OURS:
+                if ratios := speed_ups(figures, runner, suite.is_rate):
+                    mean = geometric_mean(ratios.values())
+                    columns[f"Speed-up, {runner}"] = {**ratios, "Geometric mean": mean}
+            parts += [suite.title + ".", _table(columns)]
+    if peaks := by_runner(results, "fit", "peak_gb"):
+        columns = {RUNNERS[runner].title: column for runner, column in peaks.items()}
+        parts += ["Gigabytes of GPU memory at the peak of `fit`.", _table(columns)]
+    devices = {RUNNERS[result["runner"]].title: result["device"] for result in results}
+    parts.append("\n".join(f"- {title}: {device}" for title, device in devices.items()))
+    return "\n\n".join(parts)
 
 
-def _by_runner(results: list[Result], figure: str) -> dict[str, dict[str, float]]:
-    figures: dict[str, dict[str, float]] = {}
+def by_runner(results: list[Result], suite: str, field: str = "figure") -> dict[str, Column]:
+    figures: dict[str, Column] = {}
     for result in results:
-        figures.setdefault(result["runner"], {})[result["model"]] = result[figure]
+        if result["suite"] == suite and result[field] is not None:
+            figures.setdefault(result["runner"], {})[result["item"]] = result[field]
     return figures
 
 
-def _table(models: list[str], columns: dict[str, dict[str, float]]) -> str:
-    rows = [["Model", *columns], ["---", *["---:"] * len(columns)]]
-    for model in models:
-        cells = (
-            _figure(cells[model]) if model in cells else "failed" for cells in columns.values()
-        )
-        rows.append([model, *cells])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def speed_ups(figures: dict[str, Column], runner: str, is_rate: bool) -> Column:
+    ratios = {}
+    for item, ours in figures.get(runner, {}).items():
+        if theirs := [figures[rival][item] for rival in RIVALS if item in figures.get(rival, {})]:
+            ratios[item] = ours / max(theirs) if is_rate else min(theirs) / ours
+    return ratios
 
 
-def _figure(value: float) -> str:
+def rounded(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+
+
+def _table(columns: dict[str, Column]) -> str:
+    rows = [["", *columns], ["---", *["---:"] * len(columns)]]
+    for item in dict.fromkeys(item for column in columns.values() for item in column):
+        cells = (rounded(column[item]) if item in column else "" for column in columns.values())
+        rows.append([item, *cells])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

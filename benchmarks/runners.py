@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-# Starts each line of a runner's output that holds a result.
+# What a worker prints: that it waits for its turn, and then a line for each result.
+READY_LINE = "ready\n"
 RESULT_MARK = "result: "
+
+_JAX_SHARES_THE_GPU = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+_TRUE_FLOAT32 = {"JAX_DEFAULT_MATMUL_PRECISION": "highest", "NVIDIA_TF32_OVERRIDE": "0"}
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,7 @@ RUNNERS = {
     "vulkan": Runner("tfdml, Vulkan", api="vulkan"),
     "d3d12": Runner("tfdml, Direct3D 12", api="d3d12"),
     "cpu": Runner("tensorflow-cpu"),
-    "jax": Runner(
-        "JAX, CUDA",
-        backend="jax",
-        settings={"JAX_DEFAULT_MATMUL_PRECISION": "highest", "NVIDIA_TF32_OVERRIDE": "0"},
-    ),
-    "jax-tf32": Runner("JAX, CUDA with TF32", backend="jax"),
+    "jax": Runner("JAX, CUDA", "jax", settings={**_JAX_SHARES_THE_GPU, **_TRUE_FLOAT32}),
+    "jax-tf32": Runner("JAX, CUDA with TF32", "jax", settings=_JAX_SHARES_THE_GPU),
+    "torch": Runner("PyTorch, CUDA", "torch", settings=_TRUE_FLOAT32),
 }

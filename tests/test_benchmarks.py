@@ -6,16 +6,19 @@ import subprocess
 import sys
 
 import pytest
-from benchmarks import MODEL_NAMES, report
-from benchmarks.__main__ import REPOSITORY
+from benchmarks import chart, report
+from benchmarks.jobs import REPOSITORY
 from benchmarks.models import FULL_SIZE, SCALED_DOWN
+from benchmarks.other_models import OTHER_KINDS
+from benchmarks.suites import SUITES
 
 pytestmark = pytest.mark.once
 
 
 def benchmark(*arguments, **environment):
+    quick = ["--suites", "fit", "--items", "floor", "--seconds", "0.1"]
     return subprocess.run(
-        [sys.executable, "-m", "benchmarks", "--models", "floor", "--seconds", "0.1", *arguments],
+        [sys.executable, "-m", "benchmarks", *quick, *arguments],
         cwd=REPOSITORY,
         env={**os.environ, **environment},
         capture_output=True,
@@ -24,19 +27,31 @@ def benchmark(*arguments, **environment):
     )
 
 
-def test_every_model_has_both_sizes():
-    assert tuple(FULL_SIZE) == tuple(SCALED_DOWN) == MODEL_NAMES
-
-
-def test_table_has_ratios_and_shows_gaps():
-    results = [
-        {"runner": runner, "device": "X", "model": model, "step_ms": ms, "first_epoch_s": 1}
-        for runner, model, ms in [("d3d12", "mlp", 2), ("cpu", "mlp", 5), ("cpu", "bilstm", 1750)]
+def results_of(suite, *rows):
+    common = {"suite": suite, "device": "X", "peak_gb": None}
+    return [
+        {**common, "runner": runner, "item": item, "figure": figure}
+        for runner, item, figure in rows
     ]
-    table = report.markdown(results)
-    assert "| Model | tfdml, Direct3D 12 | tensorflow-cpu | cpu ÷ d3d12 |" in table
-    assert "| mlp | 2.00 | 5.00 | 2.50 |" in table
-    assert "| bilstm | failed | 1,750 | failed |" in table
+
+
+def test_the_suites_name_every_model():
+    assert tuple(FULL_SIZE) == tuple(SCALED_DOWN) == SUITES["fit"].items
+    assert tuple(OTHER_KINDS) == SUITES["other"].items
+
+
+def test_speed_up_is_over_the_fastest_peer():
+    times = results_of("call", ("d3d12", "mlp", 2), ("jax", "mlp", 8), ("torch", "mlp", 5))
+    rates = results_of("matmul", ("d3d12", "NN 256", 3), ("jax", "NN 256", 4), ("jax", "NN 333", 5))
+    tables = report.markdown(times + rates)
+    assert "| mlp | 2.00 | 8.00 | 5.00 | 2.50 |" in tables
+    assert "| NN 256 | 3.00 | 4.00 | 0.750 |" in tables
+    assert "| NN 333 |  | 5.00 |  |" in tables
+
+
+def test_chart_shows_the_speed_up(tmp_path):
+    chart.draw(results_of("fit", ("d3d12", "mlp", 10), ("jax", "mlp", 37)), tmp_path / "chart.svg")
+    assert ">3.7<" in (tmp_path / "chart.svg").read_text()
 
 
 @pytest.mark.full
@@ -45,12 +60,11 @@ def test_runners_use_their_devices(gpu, tmp_path):
     assert process.returncode == 0, process.stderr
     ours, cpu = json.loads((tmp_path / "results.json").read_text())
     assert (ours["device"], cpu["device"]) == (gpu.name, "CPU")
-    assert ours["per_step"]["dispatches"] >= 1
-    assert f"cpu ÷ {gpu.api}" in process.stdout
+    assert ours["peak_gb"] > 0
 
 
 @pytest.mark.full
 def test_tfdml_runner_fails_without_a_gpu(gpu):
     process = benchmark("--runners", gpu.api, DML_VISIBLE_DEVICES="-1")
     assert process.returncode == 1
-    assert "no result for floor" in process.stderr
+    assert "no result for fit floor" in process.stderr
