@@ -10,7 +10,7 @@
 namespace tfdml {
 namespace {
 
-enum class Family : uint8_t { floating, signed_integer, unsigned_integer, boolean };
+enum class Family : uint8_t { floating, signed_integer, unsigned_integer, boolean, complex };
 
 struct Traits {
   DType dtype;
@@ -19,7 +19,7 @@ struct Traits {
   Family family;
 };
 
-constexpr std::array<Traits, 12> kTraits = {{
+constexpr std::array<Traits, 13> kTraits = {{
     {DType::float32, "float32", 4, Family::floating},
     {DType::int32, "int32", 4, Family::signed_integer},
     {DType::int64, "int64", 8, Family::signed_integer},
@@ -32,6 +32,7 @@ constexpr std::array<Traits, 12> kTraits = {{
     {DType::uint16, "uint16", 2, Family::unsigned_integer},
     {DType::uint32, "uint32", 4, Family::unsigned_integer},
     {DType::uint64, "uint64", 8, Family::unsigned_integer},
+    {DType::complex64, "complex64", 8, Family::complex},
 }};
 
 const Traits& traits(DType dtype) {
@@ -128,6 +129,9 @@ DType unsigned_of_width(int bytes) {
 }
 
 Scalar scalar_from_float(double value, DType dtype) {
+  if (dtype == DType::complex64) {
+    return scalar_from_float(value, DType::float32);
+  }
   if (is_float(dtype)) {
     return std::bit_cast<uint32_t>(round_to(static_cast<float>(value), dtype));
   }
@@ -142,7 +146,7 @@ Scalar scalar_from_float(double value, DType dtype) {
 }
 
 Scalar scalar_from_integer(int64_t value, DType dtype) {
-  if (is_float(dtype)) {
+  if (is_float(dtype) || dtype == DType::complex64) {
     return scalar_from_float(static_cast<float>(value), dtype);
   }
   if (dtype == DType::boolean) {
@@ -180,6 +184,7 @@ Scalar load_scalar(const std::byte* element, DType dtype) {
   std::memcpy(&bits, element, byte_width(dtype));
   switch (dtype) {
     case DType::float32:
+    case DType::complex64:
       return bits;
     case DType::bfloat16:
       return bits << 16U;

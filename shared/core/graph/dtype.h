@@ -14,6 +14,7 @@ enum class DType : uint8_t {
   uint8 = 4,
   int16 = 5,
   int8 = 6,
+  complex64 = 8,  // Only stored, moved and bitcast. graph/complex.h does its arithmetic.
   int64 = 9,
   boolean = 10,
   bfloat16 = 14,
@@ -31,7 +32,8 @@ bool is_signed_integer(DType dtype);
 bool is_unsigned_integer(DType dtype);
 DType unsigned_of_width(int bytes);
 
-// One element on the host: the float32 bits of any float, or an integer extended to 64 bits.
+// One element on the host: the float32 bits of any float, or an integer extended to 64 bits. A
+// complex number has its imaginary part in the high word.
 using Scalar = uint64_t;
 
 // Rounds or wraps to what `dtype` can hold.

@@ -34,7 +34,8 @@ Value concat_few(const std::vector<Value>& parts, int64_t axis) {
   const DType dtype = parts.front().dtype();
 
   // Zero-padded parts do not overlap, so their bits can be merged without comparing positions.
-  const DType bits = is_float(dtype) ? unsigned_of_width(byte_width(dtype)) : dtype;
+  const bool lacks_bitwise_ops = is_float(dtype) || dtype == DType::complex64;
+  const DType bits = lacks_bitwise_ops ? unsigned_of_width(byte_width(dtype)) : dtype;
   Value result = full(graph, 0, bits, shape);
   int64_t before = 0;
   for (const Value& part : parts) {

@@ -159,6 +159,17 @@ struct Scatter {
   bool operator==(const Scatter&) const = default;
 };
 
+// Sorts each line of `length` uint64 and gives its `kept` lowest. graph/sorting.h joins these
+// steps.
+struct Sort {
+  int64_t length;
+  int64_t kept;
+  // Both halves of each line are sorted already. Otherwise the length is a small power of two, and
+  // all elements are kept.
+  bool merges;
+  bool operator==(const Sort&) const = default;
+};
+
 // [batch, m, k] times [batch, k, n] gives [splits, batch, m, n]: partial sums over pieces of k.
 struct MatMul {
   int64_t batch;
@@ -258,7 +269,7 @@ struct Winograd {
   bool operator==(const Winograd&) const = default;
 };
 
-enum class Cell : uint8_t { lstm, gru };
+enum class Cell : uint8_t { lstm, gru, relu, tanh };
 
 // The part of a recurrent layer that must go step by step. graph/recurrent.h gives the layouts.
 struct Recurrence {
@@ -280,7 +291,7 @@ struct DirectmlProduct {
 };
 
 using Primitive = std::variant<Input, Splat, Literal, Iota, Copy, Elementwise, View, Pad, Gather,
-                               Random, Reduce, Scan, Scatter, MatMul, Convolution, Stencil,
+                               Random, Reduce, Scan, Scatter, Sort, MatMul, Convolution, Stencil,
                                StencilWeightGradient, Winograd, Recurrence, DirectmlProduct>;
 
 }  // namespace tfdml

@@ -39,9 +39,12 @@ Value max_pool(const Value& input, const Window& window) {
   return stencil(StencilOp::max, window, {input});
 }
 
+Value max_pool_taps(const Value& input, const Window& window) {
+  return stencil(StencilOp::argmax, window, {input});
+}
+
 Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& window) {
-  return stencil(StencilOp::max_gradient, window,
-                 {output_gradient, stencil(StencilOp::argmax, window, {input})});
+  return stencil(StencilOp::max_gradient, window, {output_gradient, max_pool_taps(input, window)});
 }
 
 Value sum_pool(const Value& input, const Window& window) {

@@ -9,6 +9,8 @@ Shape input_shape(const Window& window, int64_t channels);
 Shape output_shape(const Window& window, int64_t channels);
 
 Value max_pool(const Value& input, const Window& window);
+// The number of the first tap that holds each maximum, counted row by row.
+Value max_pool_taps(const Value& input, const Window& window);
 // The first maximum of each window gets its gradient.
 Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& window);
 Value sum_pool(const Value& input, const Window& window);

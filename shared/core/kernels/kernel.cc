@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "graph/recurrent.h"
+#include "graph/sorting.h"
 #include "graph/tiling.h"
 #include "graph/winograd.h"
 #include "kernels/kernel_writer.h"
@@ -103,6 +104,22 @@ Kernel emit(KernelWriter& writer, const Node& node, const Scatter& scatter) {
                          cat("scatter ", Shape{updates, scatter.width}));
 }
 
+Kernel emit(KernelWriter& writer, const Node& node, const Sort& sort) {
+  constexpr int64_t kMergedPerThread = 4;
+  writer.constant("TILE", kSortTile);
+  writer.constant("RUN", kMergedPerThread);
+  writer.parameter("COUNT", node.size);
+  writer.parameter("LENGTH", sort.length);
+  writer.divisor("KEPT", sort.kept);
+  writer.operand("load_key", node.operands[0], 1);
+  writer.anchor_values();
+  writer.epilogue(1);
+  const int64_t per_group = sort.merges ? kMergedPerThread * kGroupThreads : kSortTile;
+  return writer.assemble({"sort.hlsli", sort.merges ? "sort_merge.hlsl" : "sort_tiles.hlsl"},
+                         ceil_div(node.size, per_group),
+                         cat("sort ", Shape{node.size / sort.kept, sort.length}));
+}
+
 Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
   constexpr int64_t kMaxUnrolledTaps = 7;
   const StencilOp op = stencil.op;
@@ -190,7 +207,7 @@ Kernel emit(KernelWriter& /*writer*/, const Node& /*node*/, const Inlined& /*pri
 }  // namespace
 
 bool is_anchor(const Node& node) {
-  return node.is<Reduce, Scan, Scatter, MatMul, Convolution, Stencil, StencilWeightGradient,
+  return node.is<Reduce, Scan, Scatter, Sort, MatMul, Convolution, Stencil, StencilWeightGradient,
                  Winograd, Recurrence, DirectmlProduct>();
 }
 

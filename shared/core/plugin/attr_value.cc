@@ -26,7 +26,8 @@ enum TensorField : uint8_t {
   kTensorShape = 2,
   kVersion = 3,
   kContent = 4,
-  kFloats = 5
+  kFloats = 5,
+  kComplexParts = 9,
 };
 enum ShapeField : uint8_t { kDimensionSize = 1, kDimension = 2, kUnknownRank = 3 };
 
@@ -71,7 +72,8 @@ Attribute parse_tensor(protozero::pbf_reader reader) {
       reader.skip();
     } else if (reader.tag() == kFloats && reader.wire_type() == protozero::pbf_wire_type::fixed32) {
       bits.push_back(reader.get_fixed32());
-    } else if (reader.tag() == kContent || reader.tag() == kFloats) {
+    } else if (reader.tag() == kContent || reader.tag() == kFloats ||
+               reader.tag() == kComplexParts) {
       content = read_bytes(reader);
     } else {
       read_varints(reader, bits);

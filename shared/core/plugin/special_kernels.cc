@@ -70,7 +70,7 @@ class GivenOutput final : public CallMemory {
 
 void add_elements(TF_OpKernelContext* context, TF_Tensor* a, TF_Tensor* b, TF_Tensor* sum) {
   KernelContext::run(context, [&](KernelContext& call) {
-    if (!dtype_from_tensorflow(tf().TF_TensorType(a))) {
+    if (!dtype_from_tensorflow(tf().TF_TensorType(a)) || tf().TF_TensorType(a) == TF_COMPLEX64) {
       add_on_host(call.gpu(), sum, a, b, 1);
       return;
     }

@@ -135,6 +135,8 @@ uint decode_uint32(uint bits) { return bits; }
 uint encode_uint32(uint value) { return value; }
 uint64_t decode_uint64(uint64_t bits) { return bits; }
 uint64_t encode_uint64(uint64_t value) { return value; }
+uint64_t decode_complex64(uint64_t bits) { return bits; }
+uint64_t encode_complex64(uint64_t value) { return value; }
 int decode_int8(uint bits) { return int(bits << 24) >> 24; }
 uint encode_int8(int value) { return uint(value) & 0xff; }
 int decode_int16(uint bits) { return int(bits << 16) >> 16; }
