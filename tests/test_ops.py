@@ -8,7 +8,7 @@ import pytest
 import tensorflow as tf
 
 from op_table import ROWS
-from op_table.runner import CPU, GPU, Case, Eager, Traced, assert_same
+from op_table.runner import CPU, GPU, Case, Eager, Traced, assert_same, reference_for, rounded_like
 from op_table.schema import ALL, DTYPE, Accuracy, special
 from support.gpu import counted, strict_placement
 from tfdml.core import registered_ops
@@ -60,14 +60,16 @@ def compare(runner, reference, accuracy):
     tensors = runner.place(arrays)
     with counted() as work:
         results = runner.run(tensors)
-    assert_same(results, reference(arrays), accuracy, type(runner).__name__)
+    expected = reference(arrays)
+    assert len(results) == len(expected)
+    assert_same(results, rounded_like(results, expected), accuracy, type(runner).__name__)
     return work, any(result.size for result in results)
 
 
 @pytest.mark.parametrize(("row", "sample", "dtype"), list(value_cases()))
 def test_values(row, sample, dtype):
     case = Case(row, sample, dtype)
-    reference = Eager(case, case.apply, CPU)
+    reference = reference_for(case)
 
     work, _ = compare(Eager(case, case.apply, GPU), reference, row.accuracy)
     # TensorFlow has host kernels of its own for many int32 ops.
@@ -75,7 +77,7 @@ def test_values(row, sample, dtype):
         assert work["clusters_run"] > 0
 
     if row.stateful:
-        reference = Traced(case, case.apply, CPU)
+        reference = reference_for(case, Traced)
     traced = Traced(case, case.apply, GPU)
     for _ in range(2):  # The second call replays the first one's plan on other data.
         work, has_elements = compare(traced, reference, row.accuracy)

@@ -8,6 +8,7 @@ from op_table import references
 from op_table.schema import (
     ALL,
     BOOL,
+    FLOAT32,
     FLOATS,
     HALVES,
     INDICES,
@@ -206,16 +207,20 @@ CONVERSIONS = [
     replace(
         CAST,
         label="floats",
-        dtypes=FLOATS + HALVES,
+        dtypes=FLOATS,
         samples=[
             *(call(data(67), DstT=target) for target in SIGNED),
-            *(call(special(COUNT), DstT=target) for target in FLOATS + HALVES + BOOL),
+            *(call(special(COUNT), DstT=target) for target in FLOATS + BOOL),
             *(call(data(67), DstT=target, Truncate=True) for target in HALVES),
             always(call(given([0, 1e-7, 6e-5, 65519, 65520, 1 + 2**-11]), DstT="float16")),
         ],
     ),
     Row(
-        "Cast", FLOATS, [call(between(-9e18, 9e18, 67), DstT="int64")], gradient=False, label="wide"
+        "Cast",
+        FLOAT32,
+        [call(between(-9e18, 9e18, 67), DstT="int64")],
+        gradient=False,
+        label="wide",
     ),
 ]
 

@@ -1,5 +1,7 @@
 """Convolutions, pooling, batch normalisation and resizing."""
 
+from dataclasses import replace
+
 import tensorflow as tf
 
 from op_table import references
@@ -212,14 +214,19 @@ POOLING_ROWS = [
 ]
 
 
+def statistics(channels, count):
+    """Vectors that are float32 whatever the images are. The last is a variance."""
+    variance = replace(between(0.5, 2, channels), dtype="float32")
+    return [*[data(channels, dtype="float32")] * (count - 1), variance]
+
+
 def batch_norm(shape, channels, **attributes):
-    vectors = [data(channels)] * 3
-    return call(data(*shape), *vectors, between(0.5, 2, channels), epsilon=1e-3, **attributes)
+    return call(data(*shape), *statistics(channels, 4), epsilon=1e-3, **attributes)
 
 
 def batch_norm_gradient(shape, channels, **attributes):
-    vectors = [data(channels), data(channels), between(0.5, 2, channels)]
-    return call(data(2, 5, 4, 3), data(*shape), *vectors, given(0), **attributes)
+    vectors = statistics(channels, 3)
+    return call(data(2, 5, 4, 3), data(*shape), *vectors, given(0, "float32"), **attributes)
 
 
 def defined_batch_norm(**arguments):
@@ -274,7 +281,7 @@ RESIZE_ROWS = [
     ),
     summed(
         "ResizeBilinearGrad",
-        [call(data(2, 7, 8, 3), data(2, 3, 4, 3))],
+        [call(data(2, 7, 8, 3, dtype="float32"), data(2, 3, 4, 3))],
         [call(data(7, 8, 3), data(2, 3, 4, 3))],
         gradient=False,
     ),

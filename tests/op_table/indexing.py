@@ -110,6 +110,7 @@ GATHERS = [
             call(data(0, 2)),
         ],
         gradient=False,
+        reference=lambda condition: tf.where(tf.cast(condition, tf.bool)),
         alone=True,
     ),
 ]
@@ -129,7 +130,7 @@ def tensor_scatter(op, dtypes):
     return Row(op, dtypes, samples, invalid, Accuracy.SUMMED)
 
 
-def segments(op, dtypes=NUMBERS, extra=(), **options):
+def segments(op, dtypes=NUMBERS, extra=(), accuracy=Accuracy.SUMMED):
     samples = [
         call(data(9, 3), whole(-1, 4, 9, dtype="int32"), 5),
         call(data(2, 5), index(3, 2, 5, dtype="int64"), np.int64(3)),
@@ -137,7 +138,7 @@ def segments(op, dtypes=NUMBERS, extra=(), **options):
         *extra,
     ]
     invalid = [call(data(9, 3), index(4, 8), 4), call(data(9), index(4, 9), -1)]
-    return Row(op, dtypes, samples, invalid, Accuracy.SUMMED, **options)
+    return Row(op, dtypes, samples, invalid, accuracy)
 
 
 # There is no atomic way to multiply these.
@@ -164,8 +165,8 @@ SCATTERS = [
     *(tensor_scatter(f"TensorScatter{kind}", NUMBERS) for kind in ("Add", "Sub", "Min", "Max")),
     segments("UnsortedSegmentSum", extra=[always(call(data(3000, 8), index(5, 3000), 5))]),
     segments("UnsortedSegmentProd", NARROW),
-    segments("UnsortedSegmentMin"),
-    segments("UnsortedSegmentMax"),
+    segments("UnsortedSegmentMin", accuracy=Accuracy.EXACT),
+    segments("UnsortedSegmentMax", accuracy=Accuracy.EXACT),
 ]
 
 ALIGNMENTS = ["RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"]

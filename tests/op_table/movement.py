@@ -7,6 +7,7 @@ from op_table import references
 from op_table.schema import (
     ALL,
     ALL_BUT_INT32,
+    FLOAT32,
     FLOATS,
     INDICES,
     NUMBERS,
@@ -103,13 +104,13 @@ CREATION = [
     ),
     Row(
         "Range",
-        FLOATS + INDICES,
+        FLOAT32 + INDICES,
         [vectors(3, 1000, 2), vectors(5, -6, -3), vectors(4, 4, 1)],
         [vectors(0, 5, 0), vectors(5, 0, 1), vectors(0, 5, -1), vectors([0, 1], 5, 1)],
         gradient=False,
     ),
     Row("Range", ("int64",), [vectors(-(2**40), 2**41, 2**33 + 1)], label="wide"),
-    Row("Range", FLOATS, [vectors(0.5, 3, 0.3)], (), Accuracy.POINTWISE, False, label="fractions"),
+    Row("Range", FLOAT32, [vectors(0.5, 3, 0.3)], (), Accuracy.POINTWISE, False, label="fractions"),
 ]
 
 LAYOUT = [

@@ -1,8 +1,9 @@
 """Matrix products, Einstein summation and QR decomposition."""
 
 import numpy as np
+import tensorflow as tf
 
-from op_table.schema import FLOATS, Accuracy, Row, always, call, data, given
+from op_table.schema import DTYPE, FLOAT32, FLOATS, Accuracy, Row, always, call, data, given
 
 
 def matmul(m, k, n, transpose_a=False, transpose_b=False):
@@ -63,7 +64,10 @@ BAD_BATCHES = [
 
 
 def typed(samples):
-    return [call(*s.arguments, **s.attributes, Tout="float32") for s in samples]
+    return [call(*s.arguments, **s.attributes, Tout=DTYPE) for s in samples]
+
+
+MIXED = call(data(2, 5, 7), data(7, 3, dtype="bfloat16"), Tout="float32")
 
 
 def einsum(equation, *shapes):
@@ -81,6 +85,15 @@ ROWS = [
     Row("BatchMatMul", FLOATS, BATCHED, [*BAD_BATCHES, BROADCAST[1]], Accuracy.SUMMED),
     Row("BatchMatMulV2", FLOATS, BROADCAST + BATCHED, BAD_BATCHES, Accuracy.SUMMED),
     Row("BatchMatMulV3", FLOATS, typed(BROADCAST), typed(BAD_BATCHES), Accuracy.SUMMED),
+    Row(
+        "BatchMatMulV3",
+        FLOATS,
+        [MIXED],
+        accuracy=Accuracy.SUMMED,
+        gradient=False,
+        reference=lambda x, y, **_: tf.cast(x, tf.float32) @ tf.cast(y, tf.float32),
+        label="mixed",
+    ),
     Row(
         "Einsum",
         FLOATS,
@@ -108,7 +121,7 @@ ROWS = [
     ),
     Row(
         "Qr",
-        FLOATS,
+        FLOAT32,
         [
             call(data(12, 5)),
             call(data(2, 3, 4, 4)),

@@ -6,7 +6,6 @@ import tensorflow as tf
 from op_table.schema import (
     BOOL,
     FLOATS,
-    HALVES,
     INDICES,
     INTEGERS,
     NUMBERS,
@@ -107,7 +106,6 @@ EDGES = [call(special(5, 3), [1]), call(whole(0, 3, 4, 6), [1])]
 ROWS = [
     reduction("Sum", NUMBERS, extra=EDGES),
     reduction("Mean", FLOATS, extra=EDGES),
-    reduction("Mean", HALVES, label="halves", gradient=False),
     reduction("Mean", INTEGERS, label="integers"),
     reduction("Max", NUMBERS, extra=EDGES),
     reduction("Min", NUMBERS, extra=EDGES),

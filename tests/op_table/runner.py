@@ -1,12 +1,13 @@
 """Runs one sample of the table on a device, eagerly or inside tf.function."""
 
+import copy
 import inspect
 import zlib
 
 import numpy as np
 import tensorflow as tf
 
-from op_table.schema import DTYPE, Accuracy, Data
+from op_table.schema import DTYPE, HALVES, Accuracy, Data
 
 CPU = "/CPU:0"
 GPU = "/GPU:0"
@@ -120,6 +121,38 @@ class Traced(Eager):
             return [result.numpy() for result in self.function(self.flag, tensors)]
 
 
+class InFloat32:
+    """The reference for arithmetic on halves, which rounds each result once.
+
+    The CPU's own kernels round every intermediate value, and many do not exist.
+    """
+
+    def __init__(self, mode, case):
+        self.dtype = tf.as_dtype(case.dtype).as_numpy_dtype
+        wide = copy.copy(case)
+        wide.dtype = "float32"
+        self.runner = mode(wide, wide.apply, CPU)
+
+    def __call__(self, arrays):
+        return self.runner([x.astype("float32") if x.dtype == self.dtype else x for x in arrays])
+
+
+def reference_for(case, mode=Eager):
+    has_halves = case.dtype in HALVES and any(data.dtype is None for data in case.data)
+    if has_halves and case.row.accuracy is not Accuracy.EXACT:
+        return InFloat32(mode, case)
+    return mode(case, case.apply, CPU)
+
+
+def rounded_like(results, expected):
+    """Rounds float32 references where the op gives halves."""
+    with np.errstate(over="ignore"):
+        return [
+            wanted.astype(got.dtype) if got.dtype.name in HALVES else wanted
+            for got, wanted in zip(results, expected)
+        ]
+
+
 def assert_same(actual, expected, accuracy, context):
     assert len(actual) == len(expected), context
     for index, (got, wanted) in enumerate(zip(actual, expected)):
@@ -137,7 +170,7 @@ def assert_same(actual, expected, accuracy, context):
 def tolerances(accuracy, dtype, expected):
     if accuracy is Accuracy.EXACT:
         return 0, 0
-    relative = {tf.float32: 1e-5, tf.float16: 4e-3, tf.bfloat16: 3e-2}[dtype]
+    relative = {tf.float32: 1e-5, tf.float16: 2e-3, tf.bfloat16: 1.6e-2}[dtype]
     if accuracy is Accuracy.POINTWISE:
         return relative, relative / 10
     return relative, relative * np.abs(expected[np.isfinite(expected)]).max(initial=1)

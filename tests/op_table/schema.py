@@ -9,14 +9,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import tensorflow as tf
 
-FLOATS = ("float32",)
+FLOAT32 = ("float32",)
 HALVES = ("float16", "bfloat16")
+FLOATS = FLOAT32 + HALVES
 BOOL = ("bool",)
 INDICES = ("int64", "int32")
 SIGNED = (*INDICES, "int16", "int8")
 INTEGERS = (*SIGNED, "uint8", "uint16", "uint32", "uint64")
 NUMBERS = FLOATS + INTEGERS
-ALL = NUMBERS + HALVES + BOOL
+ALL = NUMBERS + BOOL
 ALL_BUT_INT32 = tuple(dtype for dtype in ALL if dtype != "int32")
 
 # As an attribute, this stands for the dtype under test.

@@ -159,9 +159,9 @@ RANDOM = [
         [call(data(2)), call(given([-1, -7]))],
         [call(data(3)), call(data(1, 2))],
     ),
-    stateless("StatelessRandomUniformV2", FLOATS, Accuracy.EXACT),
-    stateless("StatelessRandomNormalV2", FLOATS, Accuracy.SUMMED),
-    stateless("StatelessTruncatedNormalV2", FLOATS, Accuracy.SUMMED),
+    stateless("StatelessRandomUniformV2", FLOATS, Accuracy.EXACT, dtype=DTYPE),
+    stateless("StatelessRandomNormalV2", FLOATS, Accuracy.SUMMED, dtype=DTYPE),
+    stateless("StatelessTruncatedNormalV2", FLOATS, Accuracy.SUMMED, dtype=DTYPE),
     stateless("StatelessRandomUniformIntV2", INDICES, Accuracy.EXACT, **BOUNDS),
     stateless(
         "StatelessRandomUniformFullIntV2",

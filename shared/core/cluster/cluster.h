@@ -24,6 +24,7 @@ struct ClusterNode {
   std::string name;
   const OpSpec* spec = nullptr;
   Attributes attributes;
+  std::vector<int> output_types;  // TensorFlow's numbers.
   std::vector<Source> inputs;
 };
 

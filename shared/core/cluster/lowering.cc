@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ops/precision.h"
+
 namespace tfdml {
 namespace {
 
@@ -37,11 +39,16 @@ class NodeOp final : public Op {
       : Op(progress.cluster.nodes[index].attributes),
         progress_(progress),
         node_(progress.cluster.nodes[index]),
-        index_(index) {}
+        index_(index),
+        widens_(gets_widened_inputs(*node_.spec)) {}
 
   Graph& graph() const override { return *progress_.lowered.graph; }
   int input_count() const override { return static_cast<int>(node_.inputs.size()); }
-  Value input(int index) const override { return progress_.value(node_.inputs.at(index)); }
+
+  Value input(int index) const override {
+    const Value value = progress_.value(node_.inputs.at(index));
+    return widens_ ? widened(value) : value;
+  }
 
   Value variable(int index) override {
     const int slot = slot_of(index);
@@ -85,7 +92,15 @@ class NodeOp final : public Op {
   Progress& progress_;
   const ClusterNode& node_;
   int index_;
+  bool widens_;
 };
+
+std::vector<Value> in_declared_types(const ClusterNode& node, std::vector<Value> outputs) {
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    outputs[index] = rounded_to(outputs[index], node.output_types.at(index));
+  }
+  return outputs;
+}
 
 }  // namespace
 
@@ -96,7 +111,7 @@ LoweredCluster lower(const Cluster& cluster, std::span<const Argument> arguments
     const ClusterNode& node = cluster.nodes[index];
     NodeOp op(progress, index);
     try {
-      progress.node_outputs.push_back(node.spec->lower(op).values);
+      progress.node_outputs.push_back(in_declared_types(node, node.spec->lower(op).values));
     } catch (const Error& error) {
       if (cluster.nodes.size() == 1) {
         throw;

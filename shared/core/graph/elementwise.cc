@@ -108,6 +108,9 @@ Value make_elementwise(ScalarOp op, DType dtype, const std::vector<Value>& opera
     return *result;
   }
   const Value& last = operands.back();
+  if (op == ScalarOp::cast && widens_halves(last.node())) {
+    return cast(Value(last.graph(), last.node().operands[0], last.shape()), dtype);
+  }
   return make_value(last.graph(), Elementwise{op, last.dtype()}, dtype, last.shape(), operands);
 }
 
@@ -158,6 +161,12 @@ Value apply(ScalarOp op, std::vector<Value> operands) {
 
 Value cast(const Value& x, DType dtype) {
   return x.dtype() == dtype ? x : make_elementwise(ScalarOp::cast, dtype, {x});
+}
+
+bool widens_halves(const Node& node) {
+  const auto* elementwise = node.as<Elementwise>();
+  return elementwise != nullptr && elementwise->op == ScalarOp::cast &&
+         is_float(elementwise->operand_dtype) && node.dtype == DType::float32;
 }
 
 Value bitcast(const Value& x, DType dtype) {

@@ -12,6 +12,8 @@ Value apply(ScalarOp op, std::vector<Value> operands);
 
 // Floats become integers by truncation; anything but zero becomes true.
 Value cast(const Value& x, DType dtype);
+// Whether a node turns 16-bit floats into float32, which loses nothing.
+bool widens_halves(const Node& node);
 // As tf.bitcast: a change of width adds or removes a last axis.
 Value bitcast(const Value& x, DType dtype);
 

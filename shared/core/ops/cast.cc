@@ -30,7 +30,10 @@ Value bitcast_op(Op& op) {
 
 void register_cast_ops(OpRegistry& ops) {
   ops.add("Cast", cast_op).type("SrcT", all_types()).type("DstT", all_types());
-  ops.add("Bitcast", bitcast_op).type("T", stored_numbers()).type("type", stored_numbers());
+  ops.add("Bitcast", bitcast_op)
+      .type("T", numbers())
+      .type("type", numbers())
+      .with(&OpSpec::keeps_halves);
 }
 
 }  // namespace tfdml

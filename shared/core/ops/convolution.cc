@@ -106,11 +106,12 @@ Value filter_gradient(Op& op) {
 
 template <Filter kKind>
 void register_passes(OpRegistry& ops, const std::string& name) {
-  ops.add(name, forward<kKind>).type("T", floats());
-  ops.add(name + "BackpropInput", input_gradient<kKind>).type("T", floats()).host({"input_sizes"});
-  ops.add(name + "BackpropFilter", filter_gradient<kKind>)
-      .type("T", floats())
-      .host({"filter_sizes"});
+  const auto add = [&](const char* suffix, Lowering lower) -> OpSpec& {
+    return ops.add(name + suffix, std::move(lower)).type("T", floats()).with(&OpSpec::keeps_halves);
+  };
+  add("", forward<kKind>);
+  add("BackpropInput", input_gradient<kKind>).host({"input_sizes"});
+  add("BackpropFilter", filter_gradient<kKind>).host({"filter_sizes"});
 }
 
 }  // namespace

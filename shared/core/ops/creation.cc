@@ -78,7 +78,9 @@ void register_creation_ops(OpRegistry& ops) {
   ops.add("Fill", fill).type("T", all_types()).host({"dims"});
   ops.add("ZerosLike", [](Op& op) { return full_like(op.input(0), 0); }).type("T", all_types());
   ops.add("OnesLike", [](Op& op) { return full_like(op.input(0), 1); }).type("T", all_types());
-  ops.add("Range", range).type("Tidx", floats() + index_types()).host({"start", "limit", "delta"});
+  ops.add("Range", range)
+      .type("Tidx", only_float32() + index_types())
+      .host({"start", "limit", "delta"});
 }
 
 }  // namespace tfdml

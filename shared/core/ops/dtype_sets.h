@@ -5,11 +5,6 @@
 
 namespace tfdml {
 
-inline DTypes operator+(DTypes a, const DTypes& b) {
-  a.insert(a.end(), b.begin(), b.end());
-  return a;
-}
-
 inline DTypes operator-(DTypes a, const DTypes& b) {
   for (const DType dtype : b) {
     std::erase(a, dtype);
@@ -17,15 +12,22 @@ inline DTypes operator-(DTypes a, const DTypes& b) {
   return a;
 }
 
-// The floats that arithmetic is registered for.
-inline DTypes floats() {
+inline DTypes operator+(DTypes a, const DTypes& b) {
+  const DTypes others = b - a;
+  a.insert(a.end(), others.begin(), others.end());
+  return a;
+}
+
+inline DTypes only_float32() {
   return {DType::float32};
 }
 
-// These are stored, moved and converted; among the arithmetic, only variable updates and Mean take
-// them.
 inline DTypes half_floats() {
   return {DType::float16, DType::bfloat16};
+}
+
+inline DTypes floats() {
+  return only_float32() + half_floats();
 }
 
 inline DTypes booleans() {

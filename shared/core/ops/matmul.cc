@@ -3,6 +3,7 @@
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/precision.h"
 #include "ops/shapes.h"
 
 namespace tfdml {
@@ -31,6 +32,13 @@ Value broadcast_product(Op& op) {
   return checked_product(matrices(op, 0, "adj_x"), matrices(op, 1, "adj_y"));
 }
 
+Value mixed_product(Op& op) {
+  const Value a = matrices(op, 0, "adj_x");
+  const Value b = matrices(op, 1, "adj_y");
+  const bool alike = a.dtype() == b.dtype() && a.dtype() == op.type_attribute("Tout");
+  return alike ? checked_product(a, b) : checked_product(widened(a), widened(b));
+}
+
 Value batch_product(Op& op) {
   Value product = broadcast_product(op);
   require(batch_of(op.input(0)) == batch_of(op.input(1)), "the batch dimensions of ",
@@ -41,13 +49,14 @@ Value batch_product(Op& op) {
 }  // namespace
 
 void register_matmul_ops(OpRegistry& ops) {
-  ops.add("MatMul", single_product).type("T", floats());
-  ops.add("BatchMatMul", batch_product).type("T", floats());
-  ops.add("BatchMatMulV2", broadcast_product).type("T", floats());
-  ops.add("BatchMatMulV3", broadcast_product)
+  ops.add("MatMul", single_product).type("T", floats()).with(&OpSpec::keeps_halves);
+  ops.add("BatchMatMul", batch_product).type("T", floats()).with(&OpSpec::keeps_halves);
+  ops.add("BatchMatMulV2", broadcast_product).type("T", floats()).with(&OpSpec::keeps_halves);
+  ops.add("BatchMatMulV3", mixed_product)
       .type("Ta", floats())
       .type("Tb", floats())
-      .type("Tout", floats());
+      .type("Tout", floats())
+      .with(&OpSpec::keeps_halves);
 }
 
 }  // namespace tfdml

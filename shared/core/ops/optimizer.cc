@@ -2,6 +2,7 @@
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/precision.h"
 
 namespace tfdml {
 namespace {
@@ -13,12 +14,12 @@ class Step {
 
   Value slot(int index) const { return like_weights(variable_input(*op_, index, "T"), "a slot"); }
   Value gradient(int index) const { return like_weights(op_->input(index), "the gradient"); }
-  Value scalar(int index) const { return scalar_input(*op_, index, "a hyperparameter"); }
+  Value scalar(int index) const { return widened(scalar_input(*op_, index, "a hyperparameter")); }
   bool flag(std::string_view name) const { return op_->attribute<bool>(name); }
 
   // Returns the new value.
   Value set_slot(int index, const Value& value) const {
-    op_->assign(index, value);
+    op_->assign(index, cast(value, weights_.dtype()));
     return value;
   }
 
@@ -28,12 +29,12 @@ class Step {
     return set_slot(index, old + (target - old) * (1 - decay));
   }
 
-  void descend(const Value& amount) const { op_->assign(0, weights_ - amount); }
+  void descend(const Value& amount) const { set_slot(0, slot(0) - amount); }
 
  private:
   Value like_weights(const Value& x, std::string_view name) const {
     require_shape(x, name, weights_.shape());
-    return x;
+    return widened(x);
   }
 
   Op* op_;

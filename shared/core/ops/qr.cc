@@ -71,7 +71,7 @@ Outputs qr(Op& op) {
 }  // namespace
 
 void register_qr_ops(OpRegistry& ops) {
-  ops.add("Qr", qr).type("T", floats());
+  ops.add("Qr", qr).type("T", only_float32());
 }
 
 }  // namespace tfdml

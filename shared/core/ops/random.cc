@@ -68,8 +68,20 @@ Draw stateful_draw(Op& op) {
   return {run_of(state, 0, 2), run_of(state, 2, 4), shape};
 }
 
+// Takes just as many low bits as the type's fraction has, since rounding could give 1.
+Value uniform_halves(const Draw& draw, DType dtype) {
+  const double steps = dtype == DType::float16 ? 1024 : 128;
+  return cast(draw.of(Distribution::bits) & (steps - 1), DType::float32) * (1 / steps);
+}
+
 Lowering random_floats(DrawSource source, Distribution distribution) {
-  return [=](Op& op) { return source(op).of(distribution); };
+  return [=](Op& op) {
+    const DType dtype = op.type_attribute("dtype");
+    if (distribution == Distribution::uniform && dtype != DType::float32) {
+      return uniform_halves(source(op), dtype);
+    }
+    return source(op).of(distribution);
+  };
 }
 
 // Unsigned integers as wide as `dtype`. One of 64 bits takes two words of the stream.

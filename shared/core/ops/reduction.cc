@@ -89,8 +89,7 @@ void register_reduction_ops(OpRegistry& ops) {
   add("Prod", reduction(Reducer::product)).type("T", numbers());
   add("Max", reduction(Reducer::max)).type("T", numbers());
   add("Min", reduction(Reducer::min)).type("T", numbers());
-  // Keras counts on XLA to keep a mean of halves from overflowing, which it does on the CPU.
-  add("Mean", mean).type("T", stored_numbers());
+  add("Mean", mean).type("T", numbers());
   add("All", reduction(Reducer::min));
   add("Any", reduction(Reducer::max));
   ops.add("L2Loss", l2_loss).type("T", floats());

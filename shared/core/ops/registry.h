@@ -34,6 +34,8 @@ struct OpSpec {
   bool data_dependent = false;
   // Input 0 is a variable that the op assigns.
   bool writes_variable = false;
+  // The lowering gets 16-bit floats as they are, and not as float32 (see precision.h).
+  bool keeps_halves = false;
 
   OpSpec& type(std::string attribute, DTypes allowed);
   OpSpec& host(std::vector<std::string> inputs);

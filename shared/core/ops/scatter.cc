@@ -22,14 +22,21 @@ Lowering tensor_scatter(const RowUpdate& update) {
   return [update](Op& op) { return scatter_nd(op.input(0), op.input(1), op.input(2), update); };
 }
 
+float largest_finite(DType dtype) {
+  if (dtype == DType::float32) {
+    return std::numeric_limits<float>::max();
+  }
+  return dtype == DType::float16 ? 0x1.ffcp15F : 0x1.fep127F;
+}
+
 // The minimum or maximum of an empty segment is the farthest finite number, not an infinity.
 Scalar empty_segment(Reducer reducer, DType dtype) {
   const Scalar identity = identity_of(reducer, dtype);
   if (!is_float(dtype)) {
     return identity;
   }
-  constexpr float kLargest = std::numeric_limits<float>::max();
-  return scalar_from_float(std::clamp(scalar_as_float(identity), -kLargest, kLargest), dtype);
+  const float largest = largest_finite(dtype);
+  return scalar_from_float(std::clamp(scalar_as_float(identity), -largest, largest), dtype);
 }
 
 Lowering unsorted_segments(Reducer reducer) {
@@ -58,7 +65,10 @@ void register_scatter_ops(OpRegistry& ops) {
   }
 
   const auto add_segments = [&](const char* name, Reducer reducer, const DTypes& types) {
-    ops.add(name, unsorted_segments(reducer)).type("T", types).host({"num_segments"});
+    ops.add(name, unsorted_segments(reducer))
+        .type("T", types)
+        .host({"num_segments"})
+        .with(&OpSpec::keeps_halves);
   };
   add_segments("UnsortedSegmentSum", Reducer::sum, numbers());
   add_segments("UnsortedSegmentProd", Reducer::product, numbers() - wide_integers());

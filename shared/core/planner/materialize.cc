@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "graph/elementwise.h"
 #include "kernels/kernel.h"
 
 namespace tfdml {
@@ -54,8 +55,10 @@ std::vector<Demand> find_demands(const Graph& graph, const std::vector<NodeId>& 
     const Node& node = graph[id];
     Demand& own = demands[id];
     const auto* view = node.as<View>();
-    // A view is only index arithmetic, so its source takes on its demands.
-    const bool transparent = view != nullptr && (!own.inner_loop || reads_in_runs(*view));
+    // A view is only index arithmetic, and widening is part of a load, so their sources take on
+    // their demands.
+    const bool transparent =
+        widens_halves(node) || (view != nullptr && (!own.inner_loop || reads_in_runs(*view)));
     for (size_t position = 0; own.users > 0 && position < node.operands.size(); ++position) {
       const NodeId operand = node.operands[position];
       Demand& demand = demands[operand];

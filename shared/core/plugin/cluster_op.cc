@@ -75,6 +75,7 @@ class BodyReader {
       fail(ErrorCode::invalid_argument, "a cluster cannot hold op ", def.op);
     }
     ClusterNode node{def.name, op_registry().find(def.op), attributes_of(def, *op)};
+    node.output_types = output_types(*op, node.attributes);
     for (const TensorName& input : def.inputs) {
       if (!input.is_control()) {
         node.inputs.push_back(source_of(input));

@@ -46,6 +46,7 @@ Cluster cluster_of_one(const NodeDef& def) {
   const OpSpec& spec = *op_registry().find(def.op);
   const OpDef& op = *find_op_def(def.op);
   ClusterNode node{def.name, &spec, attributes_of(def, op)};
+  node.output_types = output_types(op, node.attributes);
   Types types;
   for (const TypeConstraint& constraint : spec.types) {
     types[constraint.attribute] =

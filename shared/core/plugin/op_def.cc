@@ -128,4 +128,12 @@ std::vector<Port> ports_of(const std::vector<ArgumentDef>& arguments,
   return ports;
 }
 
+std::vector<int> output_types(const OpDef& op, const Attributes& attributes) {
+  std::vector<int> types;
+  for (const Port& port : ports_of(op.outputs, attributes)) {
+    types.push_back(port.type);
+  }
+  return types;
+}
+
 }  // namespace tfdml

@@ -38,5 +38,6 @@ struct Port {
 };
 
 std::vector<Port> ports_of(const std::vector<ArgumentDef>& arguments, const Attributes& attributes);
+std::vector<int> output_types(const OpDef& op, const Attributes& attributes);
 
 }  // namespace tfdml

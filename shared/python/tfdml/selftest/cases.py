@@ -19,6 +19,8 @@ class Case:
     """Runs once on each device, and returns the function to compare."""
     inputs: Sequence[Any]
     for_directml: bool = False
+    tolerance: float = 1e-4
+    """A share of a result's largest value. Long sums round differently on each device."""
 
 
 def with_gradients(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -74,6 +76,18 @@ def dense(x: Any, weights: Any, bias: Any) -> Any:
     return tf.tanh(tf.nn.bias_add(x @ weights, bias) / 32)
 
 
+def in_halves(function: Callable[..., Any], dtype: Any) -> Callable[..., Any]:
+    """The CPU rounds the same operands but computes in float32, as its 16-bit sums are coarse."""
+    on_gpu = "GPU" in tf.zeros(1).device
+
+    def rounded(*inputs: Any) -> Any:
+        halves = [tf.cast(x, dtype) for x in inputs]
+        result = function(*(halves if on_gpu else [tf.cast(x, tf.float32) for x in halves]))
+        return tf.cast(result, tf.float32)
+
+    return rounded
+
+
 def recurrent(layer_type: Any) -> Callable[..., Any]:
     # Where a GPU is visible, Keras picks its fused op even for a layer on the CPU.
     on_gpu = "GPU" in tf.zeros(1).device
@@ -96,6 +110,12 @@ def all_cases() -> list[Case]:
     def product(name: str, function: Callable[..., Any], *inputs: Any) -> Case:
         return Case(name, lambda: with_gradients(function), inputs, for_directml=True)
 
+    def halves(name: str, dtype: Any, function: Callable[..., Any], *inputs: Any) -> Case:
+        build = partial(in_halves, function, dtype)
+        # A few roundings to 11 or to 8 bits.
+        tolerance = 4e-3 if dtype == tf.float16 else 3e-2
+        return Case(f"{dtype.name} {name}", build, inputs, tolerance=tolerance)
+
     convolve = partial(tf.nn.conv2d, strides=1, padding="SAME")
     depthwise = partial(tf.nn.depthwise_conv2d, strides=[1, 1, 1, 1], padding="SAME")
     transposed = partial(tf.nn.conv2d_transpose, output_shape=[8, 64, 64, 16], strides=2)
@@ -115,6 +135,10 @@ def all_cases() -> list[Case]:
         product("convolution", convolve, images, normal(3, 3, 32, 64)),
         product("depthwise convolution", depthwise, images, normal(3, 3, 32, 1)),
         product("transposed convolution", transposed, images, normal(3, 3, 16, 32)),
+        halves("elementwise", tf.float16, elementwise, matrix, normal(1000)),
+        halves("matrix product", tf.float16, tf.matmul, normal(512, 640), normal(640, 768)),
+        halves("convolution", tf.float16, convolve, images, normal(3, 3, 32, 64)),
+        halves("softmax", tf.bfloat16, tf.nn.softmax, matrix),
         Case("LSTM", partial(recurrent, keras.layers.LSTM), [normal(16, 24, 32)]),
         Case("GRU", partial(recurrent, keras.layers.GRU), [normal(16, 24, 32)]),
     ]

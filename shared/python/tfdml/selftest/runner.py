@@ -16,8 +16,6 @@ from tfdml.selftest import Outcome
 from tfdml.selftest.cases import Case, all_cases
 
 TIMING_SECONDS = 0.2
-# A share of a result's largest value. Sums of thousands of terms round differently on each device.
-TOLERANCE = 1e-4
 
 
 def _read(results: Any) -> list[Any]:
@@ -63,7 +61,7 @@ def run_case(case: Case, counter: str) -> Outcome:
     if tfdml.stats()[counter] == before:
         return Outcome(case.name, f"it did not run where it should: no {counter}")
     error = max(map(relative_error, actual, expected))
-    if error > TOLERANCE:
+    if error > case.tolerance:
         return Outcome(case.name, f"differs from the CPU by {error:.1e} of the largest value")
     return Outcome(case.name, "", error, gpu_seconds, cpu_seconds)
 
