@@ -70,7 +70,8 @@ Value clip_by_value(Op& op) {
 void register_binary(OpRegistry& ops) {
   const Lowering add = binary([](In x, In y) { return x + y; });
   ops.add("Add", add).type("T", signed_numbers() + DTypes{DType::uint8});
-  ops.add("AddV2", add).type("T", numbers());
+  // Tensor lists are summed with this op too, and there no result type is declared.
+  ops.add("AddV2", add).type("T", numbers()).with(&OpSpec::keeps_halves);
   ops.add("AddN", add_n).type("T", numbers());
   ops.add("Sub", binary([](In x, In y) { return x - y; })).type("T", numbers());
   ops.add("Mul", binary([](In x, In y) { return x * y; })).type("T", numbers());
