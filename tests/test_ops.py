@@ -24,7 +24,7 @@ def no_fallback(gpu):
 
 
 def parameter(row, index, dtype, by_default):
-    marks = [] if by_default else [pytest.mark.full]
+    marks = [] if by_default and not row.rare else [pytest.mark.full]
     return pytest.param(
         row, row.samples[index], dtype, id=f"{row.name}-{dtype}-{index}", marks=marks
     )

@@ -158,6 +158,8 @@ def assert_same(actual, expected, accuracy, context):
     for index, (got, wanted) in enumerate(zip(actual, expected)):
         where = f"result {index}, {context}"
         assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), where
+        if np.iscomplexobj(wanted):
+            got, wanted = (np.stack([z.real, z.imag]) for z in (got, wanted))
         dtype = tf.as_dtype(wanted.dtype)
         if not dtype.is_floating:
             np.testing.assert_array_equal(got, wanted, where)

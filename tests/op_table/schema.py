@@ -13,6 +13,7 @@ FLOAT32 = ("float32",)
 HALVES = ("float16", "bfloat16")
 FLOATS = FLOAT32 + HALVES
 BOOL = ("bool",)
+COMPLEX = ("complex64",)
 INDICES = ("int64", "int32")
 SIGNED = (*INDICES, "int16", "int8")
 INTEGERS = (*SIGNED, "uint8", "uint16", "uint32", "uint64")
@@ -57,6 +58,8 @@ def data(*shape, dtype=None):
             return random.random(shape) < 0.5
         if dtype.is_floating:
             return random.uniform(-3, 3, shape)
+        if dtype.is_complex:
+            return random.uniform(-3, 3, shape) + 1j * random.uniform(-3, 3, shape)
         kind = dtype.as_numpy_dtype
         wide = random.integers(dtype.min, dtype.max, shape, kind, endpoint=True)
         return wide >> random.integers(0, 8 * dtype.size - 1, shape, kind)
@@ -142,6 +145,7 @@ class Row:
     alone: bool = False  # It runs outside the cluster of its neighbours.
     stateful: bool = False  # Each kernel has its own stream of results.
     static_shapes: bool = False  # TensorFlow cannot trace it, or its gradient, without them.
+    rare: bool = False  # Its values and gradients are compared only with --full.
     label: str = ""
 
     @property
