@@ -18,6 +18,15 @@ py::list adapters() {
   return all;
 }
 
+py::list disabled_passes() {
+  py::list all;
+  const char* name = nullptr;
+  for (int index = 0; tfdml_disabled_pass(index, &name); ++index) {
+    all.append(name);
+  }
+  return all;
+}
+
 // Collects one of the core's lists of named values.
 template <typename Value>
 py::list named_values(bool (*describe)(int, const char**, Value*)) {
@@ -67,5 +76,6 @@ PYBIND11_MODULE(_native, module) {
   module.def("adapters", &adapters);
   module.def("probe", &tfdml_probe, py::call_guard<py::gil_scoped_release>());
   module.def("counters", [] { return named_values(&tfdml_counter); });
+  module.def("disabled_passes", &disabled_passes);
   module.def("ops", [] { return named_values(&tfdml_op); });
 }

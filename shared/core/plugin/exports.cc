@@ -8,6 +8,7 @@
 #include "cluster/probe.h"
 #include "device/shader_compiler.h"
 #include "ops/registry.h"
+#include "plugin/graph_optimizer.h"
 
 namespace tfdml {
 namespace {
@@ -110,6 +111,14 @@ bool tfdml_counter(int index, const char** name, uint64_t* value) {
     return false;
   }
   std::tie(*name, *value) = all.at(index);
+  return true;
+}
+
+bool tfdml_disabled_pass(int index, const char** name) {
+  if (!tfdml::has_item(tfdml::kDisabledPasses, index)) {
+    return false;
+  }
+  *name = tfdml::kDisabledPasses.at(index).name;
   return true;
 }
 

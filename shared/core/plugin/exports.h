@@ -53,5 +53,7 @@ TFDML_EXPORT const char* tfdml_probe(int gpu_number);
 // Each of these describes item `index` of a list, and returns false past its end.
 TFDML_EXPORT bool tfdml_adapter(int index, TfdmlAdapter* adapter);
 TFDML_EXPORT bool tfdml_counter(int index, const char** name, uint64_t* value);
+// The graph passes of TensorFlow that the core turns off.
+TFDML_EXPORT bool tfdml_disabled_pass(int index, const char** name);
 // `types` reads like "SrcT=float32,int32;DstT=bool".
 TFDML_EXPORT bool tfdml_op(int index, const char** name, const char** types);

@@ -50,12 +50,9 @@ void describe_graph_optimizer(TP_OptimizerRegistrationParams& params, bool activ
   if (!active) {
     return;
   }
-  // These make ops without asking whether a kernel exists, or redo what the planner does better.
-  TP_OptimizerConfigs& configs = *params.optimizer_configs;
-  configs.arithmetic_optimization = TF_TriState_Off;
-  configs.layout_optimizer = TF_TriState_Off;
-  configs.remapping = TF_TriState_Off;
-  configs.memory_optimization = TF_TriState_Off;
+  for (const GraphPass& pass : kDisabledPasses) {
+    params.optimizer_configs->*pass.setting = TF_TriState_Off;
+  }
 }
 
 }  // namespace tfdml

@@ -8,12 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-# The same passes as in plugin/graph_optimizer.cc.
-_PASSES_TURNED_OFF = (
-    "arithmetic_optimization",
-    "layout_optimizer",
-    "remapping",
-)
+from tfdml import _native
 
 
 def install(context: Any) -> None:
@@ -24,11 +19,10 @@ def install(context: Any) -> None:
         if self.get_visible_devices("GPU"):
             settings.gpu_options.allow_growth = True
             passes = settings.graph_options.rewrite_options
-            for name in _PASSES_TURNED_OFF:
+            for name in _native.disabled_passes():
                 if getattr(passes, name) == passes.DEFAULT:
-                    setattr(passes, name, passes.OFF)
-            if passes.memory_optimization == passes.DEFAULT_MEM_OPT:
-                passes.memory_optimization = passes.NO_MEM_OPT
+                    off = passes.NO_MEM_OPT if name == "memory_optimization" else passes.OFF
+                    setattr(passes, name, off)
         return settings
 
     context.Context.config = property(config, doc=original.__doc__)
