@@ -11,7 +11,8 @@ namespace tfdml {
 namespace {
 
 struct Boundary {
-  std::string name;
+  // The cluster's node, as yet without control inputs, and with its arguments' old names.
+  NodeDef node;
   std::map<TensorName, BoundaryTensor> arguments;
   std::map<TensorName, BoundaryTensor> outputs;
   std::set<int> constants;
@@ -39,10 +40,10 @@ class Rewriter {
     }
     for (size_t cluster = 0; cluster < boundaries_.size(); ++cluster) {
       Boundary& boundary = boundaries_[cluster];
-      boundary.name = name_of_cluster(cluster);
+      boundary.node = bare_node(cluster);
       int position = 0;
       for (const BoundaryTensor& output : sorted_by_place(boundary.outputs)) {
-        new_names_[output.name] = {boundary.name, position++};
+        new_names_[output.name] = {boundary.node.name, position++};
       }
     }
   }
@@ -58,7 +59,7 @@ class Rewriter {
         result.back().attributes.erase("_XlaMustCompile");
         rename_inputs(result.back());
       } else if (cluster != Partition::kOutside && names_.preserved.contains(def.name)) {
-        result.push_back({def.name, "NoOp", def.device, {control(boundaries_[cluster].name)}});
+        result.push_back({def.name, "NoOp", def.device, {control(boundaries_[cluster].node.name)}});
       }
     }
     for (size_t cluster = 0; cluster < boundaries_.size(); ++cluster) {
@@ -82,7 +83,8 @@ class Rewriter {
     for (size_t cluster = 0; cluster < boundaries_.size(); ++cluster) {
       log_line(cat("cluster of ", partition_.clusters[cluster].size(), " ops, ",
                    boundaries_[cluster].arguments.size(), " arguments and ",
-                   boundaries_[cluster].outputs.size(), " outputs: ", boundaries_[cluster].name));
+                   boundaries_[cluster].outputs.size(),
+                   " outputs: ", boundaries_[cluster].node.name));
     }
     for (const auto& [op, count] : outside) {
       log_line(cat("outside clusters: ", count, " x ", op));
@@ -92,14 +94,6 @@ class Rewriter {
  private:
   const FlowNode& node(int index) const { return graph_.nodes[index]; }
   static TensorName control(const std::string& name) { return {name, TensorName::kControl}; }
-
-  // A session shares stateful kernels by name among its sets of feeds and fetches, each of which
-  // clusters the graph in its own way.
-  std::string name_of_cluster(size_t cluster) const {
-    const std::vector<int>& members = partition_.clusters[cluster];
-    const size_t hash = std::hash<std::string>()(bare_node(cluster).serialize());
-    return cat(node(members.back()).def->name, "/tfdml_cluster_", hash);
-  }
 
   Place output_place(int producer) const {
     return partition_.host_computable[producer] ? Place::host : Place::device;
@@ -171,7 +165,7 @@ class Rewriter {
         continue;
       }
       const std::string& name =
-          cluster == Partition::kOutside ? input.node : boundaries_[cluster].name;
+          cluster == Partition::kOutside ? input.node : boundaries_[cluster].node.name;
       if (awaited.insert(name).second) {
         inputs.push_back(control(name));
       }
@@ -179,7 +173,6 @@ class Rewriter {
     def.inputs = std::move(inputs);
   }
 
-  // Without a name or control inputs, and with its arguments' old names.
   NodeDef bare_node(size_t cluster) const {
     const Boundary& boundary = boundaries_[cluster];
     std::vector<const NodeDef*> members;
@@ -189,6 +182,10 @@ class Rewriter {
     NodeDef def = make_cluster_node(members, sorted_by_place(boundary.arguments),
                                     sorted_by_place(boundary.outputs));
     def.device = members.back()->device;
+    // A session shares stateful kernels by name among its sets of feeds and fetches, each of which
+    // clusters the graph in its own way.
+    def.name =
+        cat(members.back()->name, "/tfdml_cluster_", std::hash<std::string>()(def.serialize()));
     return def;
   }
 
@@ -202,8 +199,7 @@ class Rewriter {
       awaited.erase(graph_.index_of.at(name.node));
     }
 
-    NodeDef def = bare_node(cluster);
-    def.name = boundary.name;
+    NodeDef def = boundary.node;
     for (const int index : awaited) {
       if (partition_.cluster_of[index] != cluster) {
         def.inputs.push_back(control(node(index).def->name));
