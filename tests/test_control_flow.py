@@ -116,3 +116,68 @@ def test_python_function_in_the_middle_of_a_graph(gpu_work):
 def test_steps_per_execution(train_like_cpu):
     build = partial(dense.model, steps_per_execution=4)
     train_like_cpu(build, dense.data(22), batch_size=dense.BATCH_SIZE)
+
+
+@pytest.mark.parametrize("function", [branch, counted_loop, scan])
+def test_second_order_gradient_matches_the_cpu(function, gpu_work):
+    def curvature(x):
+        with tf.GradientTape() as outer:
+            outer.watch(x)
+            with tf.GradientTape() as inner:
+                inner.watch(x)
+                y = tf.square(function(x))
+            slope = inner.gradient(y, x)
+        return outer.gradient(slope, x)
+
+    x = [0.5, 1.0, -0.25]
+    with tf.device("/CPU:0"):
+        expected = tf.function(curvature)(tf.constant(x))
+    with gpu_work():
+        actual = tf.function(curvature)(tf.constant(x))
+    np.testing.assert_allclose(actual, expected, rtol=1e-4, atol=1e-5)
+
+
+def test_loop_body_is_one_cluster(gpu_work):
+    @tf.function
+    def iterate(x, count):
+        for _ in tf.range(count):
+            x = tf.tanh(x * 2) + tf.exp(-x) * tf.sin(x) - 1
+        return x
+
+    def dispatches(count):
+        with gpu_work() as work:
+            iterate(tf.ones(3), tf.constant(count)).numpy()
+        return work["dispatches"]
+
+    assert dispatches(12) - dispatches(2) == 10
+
+
+def list_gradient(x):
+    """Two reads of one list make the gradient add two lists, and fill others with zeros."""
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        rows = tf.TensorArray(x.dtype, size=2, clear_after_read=False).unstack(x)
+        y = rows.read(0) * rows.read(1) + rows.read(0)
+    return tape.gradient(y, x)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "float64"])
+def test_gradient_adds_tensor_lists(dtype, gpu):
+    x = tf.constant([[1, 2], [3, 4]], dtype)
+    with tf.device("/GPU:0"):
+        assert tf.function(list_gradient)(x).numpy().tolist() == [[4, 5], [1, 2]]
+
+
+def test_gradient_of_tensor_lists_leaks_no_memory(gpu_work):
+    gradient = tf.function(list_gradient)
+    x = tf.ones((2, 1000))
+
+    def memory_after(steps):
+        with gpu_work():
+            for _ in range(steps):
+                gradient(x).numpy()
+        return tf.config.experimental.get_memory_info("GPU:0")["current"]
+
+    # A step's own tensors may still be on their way out.
+    before = memory_after(2)
+    assert memory_after(100) - before < 10 * x.numpy().nbytes

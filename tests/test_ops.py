@@ -8,6 +8,7 @@ import pytest
 import tensorflow as tf
 
 from op_table import ROWS
+from op_table.reference_variables import REFERENCE_ROWS
 from op_table.runner import CPU, GPU, Case, Eager, Traced, assert_same, reference_for, rounded_like
 from op_table.schema import ALL, DTYPE, Accuracy, special
 from support.gpu import counted, strict_placement
@@ -142,7 +143,7 @@ def covered_dtypes(row, attribute):
 
 def test_every_registered_op_and_dtype_has_a_row():
     rows = collections.defaultdict(list)
-    for row in ROWS:
+    for row in ROWS + REFERENCE_ROWS:
         rows[row.op].append(row)
     registered = [(op, types) for op, types in registered_ops() if op not in WITHOUT_ROWS]
     assert {op for op, _ in registered} == set(rows)

@@ -117,6 +117,20 @@ def test_same_variable_twice(on_gpu):
         assert values(a, b) == [[22], [11]]
 
 
+def test_repeated_variable_before_another(on_gpu):
+    @tf.function
+    def add_one(*handles):
+        for handle in handles:
+            tf.raw_ops.AssignAddVariableOp(resource=handle, value=[1.0])
+
+    one_trace = add_one.get_concrete_function(*[tf.TensorSpec([], tf.resource)] * 3)
+    a, b = variable([0.0]), variable([0.0])
+    with on_gpu():
+        one_trace(a.handle, a.handle, b.handle)
+        one_trace(b.handle, a.handle, a.handle)
+    assert values(a, b) == [[4], [2]]
+
+
 def test_one_trace_serves_other_variables(on_gpu):
     double = tf.function(lambda v: v.assign_add(v))
     variables = [variable([float(n)]) for n in range(1, 5)]
@@ -240,7 +254,7 @@ def test_assign_add_and_sub_in_every_dtype(mode, dtype, gpu_work):
         v.assign_add(second)
         v.assign_sub(third)
 
-    # The plugin adds these on the host, as shaders have no such arithmetic.
+    # The CPU's kernel adds these, as shaders have no such arithmetic.
     on_host = dtype == tf.float64 or dtype.is_complex
     with contextlib.nullcontext() if on_host else gpu_work():
         update(*map(tf.constant, (first, second, third)))

@@ -25,6 +25,7 @@ void register_qr_ops(OpRegistry& ops);
 void register_random_ops(OpRegistry& ops);
 void register_recurrent_ops(OpRegistry& ops);
 void register_reduction_ops(OpRegistry& ops);
+void register_reference_ops(OpRegistry& ops);
 void register_resize_ops(OpRegistry& ops);
 void register_scatter_ops(OpRegistry& ops);
 void register_shape_ops(OpRegistry& ops);

@@ -5,6 +5,14 @@
 namespace tfdml {
 namespace {
 
+void add_random_family(OpRegistry& ops) {
+  OpRegistry family;
+  register_random_ops(family);
+  for (const auto& [name, spec] : family.all()) {
+    ops.add(spec).with(&OpSpec::draws_random_numbers);
+  }
+}
+
 OpRegistry build_registry() {
   OpRegistry ops;
   register_activation_ops(ops);
@@ -24,7 +32,7 @@ OpRegistry build_registry() {
   register_padding_ops(ops);
   register_pooling_ops(ops);
   register_qr_ops(ops);
-  register_random_ops(ops);
+  add_random_family(ops);
   register_recurrent_ops(ops);
   register_reduction_ops(ops);
   register_resize_ops(ops);
@@ -32,6 +40,7 @@ OpRegistry build_registry() {
   register_shape_ops(ops);
   register_slicing_ops(ops);
   register_variable_ops(ops);
+  register_reference_ops(ops);  // Last, as these derive from the others.
   return ops;
 }
 
@@ -53,8 +62,12 @@ OpSpec& OpSpec::with(bool OpSpec::* flag) {
 }
 
 OpSpec& OpRegistry::add(const std::string& name, Lowering lower) {
-  const auto [entry, added] = specs_.emplace(name, OpSpec{.name = name, .lower = std::move(lower)});
-  expect(added, name, " is registered twice");
+  return add({.name = name, .lower = std::move(lower)});
+}
+
+OpSpec& OpRegistry::add(const OpSpec& spec) {
+  const auto [entry, added] = specs_.emplace(spec.name, spec);
+  expect(added, spec.name, " is registered twice");
   return entry->second;
 }
 

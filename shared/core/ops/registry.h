@@ -32,6 +32,10 @@ struct OpSpec {
   bool reads_only_shapes = false;
   // The lowering evaluates device data, so the op runs alone and waits for the device.
   bool data_dependent = false;
+  // The results come from a random number generator, which only the device has.
+  bool draws_random_numbers = false;
+  // The op's variables are TensorFlow 1's references, so it runs alone (see reference.cc).
+  bool takes_references = false;
   // Input 0 is a variable that the op assigns.
   bool writes_variable = false;
   // The lowering gets 16-bit floats as they are, and not as float32 (see precision.h).
@@ -46,6 +50,7 @@ struct OpSpec {
 class OpRegistry {
  public:
   OpSpec& add(const std::string& name, Lowering lower);
+  OpSpec& add(const OpSpec& spec);
   // Null for an op with no lowering.
   const OpSpec* find(std::string_view name) const;
   const std::map<std::string, OpSpec, std::less<>>& all() const { return specs_; }

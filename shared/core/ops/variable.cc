@@ -20,7 +20,8 @@ using Update = std::function<Value(Op& op, const Value& old)>;
 OpSpec& add_update(OpRegistry& ops, const std::string& name, const std::string& type_attribute,
                    const DTypes& types, const Update& update) {
   const auto lower = [=](Op& op) {
-    op.assign(0, update(op, variable_input(op, 0, type_attribute)));
+    // The twin for reference variables always calls its type T.
+    op.assign(0, update(op, variable_input(op, 0, op.has_attribute("T") ? "T" : "dtype")));
     return Outputs();
   };
   return ops.add(name, lower)

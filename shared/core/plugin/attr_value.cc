@@ -108,6 +108,12 @@ Attribute parse_list(protozero::pbf_reader reader) {
   return numbers;
 }
 
+std::string nested_attribute(AttributeField field, const std::string& value) {
+  std::string message;
+  protozero::pbf_writer(message).add_message(field, value);
+  return message;
+}
+
 }  // namespace
 
 Attribute parse_attribute(std::string_view message) {
@@ -143,18 +149,52 @@ std::string integer_attribute(int64_t value) {
   return message;
 }
 
+std::string float_attribute(float value) {
+  std::string message;
+  protozero::pbf_writer(message).add_float(kFloat, value);
+  return message;
+}
+
+std::string bool_attribute(bool value) {
+  std::string message;
+  protozero::pbf_writer(message).add_bool(kBool, value);
+  return message;
+}
+
+std::string type_attribute(int type) {
+  std::string message;
+  protozero::pbf_writer(message).add_enum(kType, type);
+  return message;
+}
+
+std::string unknown_shape_attribute() {
+  std::string shape;
+  protozero::pbf_writer(shape).add_bool(kUnknownRank, true);
+  return nested_attribute(kShape, shape);
+}
+
 std::string bytes_attribute(std::string_view value) {
   std::string message;
   protozero::pbf_writer(message).add_bytes(kString, value.data(), value.size());
   return message;
 }
 
+std::string integer_list_attribute(const std::vector<int64_t>& values) {
+  std::string list;
+  protozero::pbf_writer(list).add_packed_int64(kInteger, values.begin(), values.end());
+  return nested_attribute(kList, list);
+}
+
+std::string float_list_attribute(const std::vector<float>& values) {
+  std::string list;
+  protozero::pbf_writer(list).add_packed_float(kFloat, values.begin(), values.end());
+  return nested_attribute(kList, list);
+}
+
 std::string type_list_attribute(const std::vector<int>& types) {
   std::string list;
   protozero::pbf_writer(list).add_packed_enum(kType, types.begin(), types.end());
-  std::string message;
-  protozero::pbf_writer(message).add_message(kList, list);
-  return message;
+  return nested_attribute(kList, list);
 }
 
 }  // namespace tfdml

@@ -15,7 +15,13 @@ constexpr int64_t kMaxEmbeddedElements = 1024;
 Attribute parse_attribute(std::string_view message);
 
 std::string integer_attribute(int64_t value);
+std::string float_attribute(float value);
+std::string bool_attribute(bool value);
+std::string type_attribute(int type);
+std::string unknown_shape_attribute();
 std::string bytes_attribute(std::string_view value);
+std::string integer_list_attribute(const std::vector<int64_t>& values);
+std::string float_list_attribute(const std::vector<float>& values);
 std::string type_list_attribute(const std::vector<int>& types);
 
 }  // namespace tfdml

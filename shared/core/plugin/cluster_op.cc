@@ -71,7 +71,7 @@ class BodyReader {
 
   void add_node(const NodeDef& def) {
     const OpDef* op = find_op_def(def.op);
-    if (op == nullptr) {
+    if (op == nullptr || op_registry().find(def.op) == nullptr) {
       fail(ErrorCode::invalid_argument, "a cluster cannot hold op ", def.op);
     }
     ClusterNode node{def.name, op_registry().find(def.op), attributes_of(def, *op)};
@@ -89,6 +89,11 @@ class BodyReader {
   std::map<TensorName, int> arguments_;
   std::unordered_map<std::string, int> nodes_;
 };
+
+OpKernel make_kernel(const NodeDef& node) {
+  const auto body = std::get<std::string>(parse_attribute(node.attributes.at("body")));
+  return kernel_for(BodyReader().read(body));
+}
 
 }  // namespace
 
@@ -122,10 +127,6 @@ NodeDef make_cluster_node(const std::vector<const NodeDef*>& members,
   return node;
 }
 
-Cluster read_cluster_node(const NodeDef& node) {
-  return BodyReader().read(std::get<std::string>(parse_attribute(node.attributes.at("body"))));
-}
-
 void register_cluster_op() {
   TF_OpDefinitionBuilder* builder = tf().TF_NewOpDefinitionBuilder(kClusterOp);
   // Variables come first, because TensorFlow 2.10 locks inputs by position.
@@ -148,7 +149,7 @@ void register_cluster_op() {
   tf().TF_RegisterOpDefinition(builder, status.get());
   status.check();
 
-  register_cluster_kernel({kClusterOp, {}, {"variables", "host_in", "host_out"}});
+  register_kernel({kClusterOp, {}, {"variables", "host_in", "host_out"}}, make_kernel);
 }
 
 }  // namespace tfdml

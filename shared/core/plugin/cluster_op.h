@@ -22,8 +22,6 @@ NodeDef make_cluster_node(const std::vector<const NodeDef*>& members,
                           const std::vector<BoundaryTensor>& arguments,
                           const std::vector<BoundaryTensor>& outputs);
 
-Cluster read_cluster_node(const NodeDef& node);
-
 void register_cluster_op();
 
 }  // namespace tfdml

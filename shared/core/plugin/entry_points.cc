@@ -7,6 +7,7 @@
 #include "plugin/cluster_op.h"
 #include "plugin/exports.h"
 #include "plugin/graph_optimizer.h"
+#include "plugin/host_kernels.h"
 #include "plugin/kernel_registration.h"
 #include "plugin/platform.h"
 #include "plugin/python_loader.h"
@@ -34,7 +35,7 @@ std::string find_obstacle() {
     const char* version = tf().TF_Version != nullptr ? tf().TF_Version() : "of an unknown version";
     return without_gpu(cat("TensorFlow ", version, " lacks ", tf().missing.front()));
   }
-  if (kernels_are_registered()) {
+  if (has_gpu_kernel(kClusterOp)) {
     return "the plugin is loaded twice; the first copy stays in use";
   }
   if (const std::string cause = call_python_loader("obstacle"); !cause.empty()) {
@@ -97,6 +98,7 @@ TFDML_EXPORT void TF_InitKernel() {
     tfdml::register_cluster_op();
     tfdml::register_registry_kernels();
     tfdml::register_special_kernels();
+    tfdml::register_host_kernels();
   } catch (const std::exception& error) {
     tfdml::log_line(tfdml::cat("cannot register all kernels: ", error.what()));
   }

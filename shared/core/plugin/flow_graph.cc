@@ -23,10 +23,10 @@ bool is_handled(const Port& port) {
 
 void find_lowering(FlowNode& node) {
   const OpDef* op = find_op_def(node.def->op);
-  if (op == nullptr) {
+  const OpSpec* spec = op_registry().find(node.def->op);
+  if (op == nullptr || spec == nullptr || spec->takes_references) {
     return;
   }
-  const OpSpec* spec = op_registry().find(node.def->op);
   const Attributes attributes = attributes_of(*node.def, *op);
   node.inputs = ports_of(op->inputs, attributes);
   node.outputs = ports_of(op->outputs, attributes);

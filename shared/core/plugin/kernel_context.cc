@@ -1,5 +1,7 @@
 #include "plugin/kernel_context.h"
 
+#include <unordered_set>
+
 #include "kernels/byte_kernels.h"
 #include "plugin/stream_executor.h"
 
@@ -15,6 +17,10 @@ Shape shape_of(const TF_Tensor* tensor) {
 
 Address address_of(const TF_Tensor* tensor) {
   return Address::from_pointer(tf().TF_TensorData(tensor));
+}
+
+std::span<std::byte> host_bytes_of(const TF_Tensor* tensor) {
+  return {static_cast<std::byte*>(tf().TF_TensorData(tensor)), tf().TF_TensorByteSize(tensor)};
 }
 
 Argument argument_of(const TF_Tensor* tensor) {
@@ -53,8 +59,37 @@ Tensor KernelContext::input(int index) const {
   return Tensor(tensor);
 }
 
+void KernelContext::set_output(int index, const TF_Tensor* tensor) {
+  tf().TF_SetOutput(context_, index, tensor, status_.get());
+  status_.check();
+}
+
+void KernelContext::return_reference() {
+  tf().TF_OpKernelContext_ForwardRefInputToRefOutput(context_, 0, 0);
+}
+
+// All handles that stem from one handle op or one argument share their memory.
+size_t KernelContext::count_before_repeat(const std::vector<int>& variables) const {
+  std::unordered_set<void*> handles;
+  for (const int index : variables) {
+    if (tf().TF_IsRefInput(context_, index, status_.get())) {
+      return variables.size();
+    }
+    if (!handles.insert(tf().TF_TensorData(input(index).get())).second) {
+      break;
+    }
+  }
+  return handles.size();
+}
+
 // Access is never "sparse": after one such access, TensorFlow copies the variable on every read.
-void KernelContext::lock_variables(const std::vector<int>& inputs) {
+void KernelContext::lock_variables(std::vector<int> inputs) {
+  // Asked for n different variables, these versions lock the first n inputs. A repeat among those
+  // would deadlock, so the variables from there on go without a lock.
+  static const bool locks_by_position = tensorflow_is_before(15);
+  if (locks_by_position) {
+    inputs.resize(count_before_repeat(inputs));
+  }
   tf().TF_MaybeLockVariableInputMutexesInOrder(context_, /*do_lock=*/true, /*sparse=*/false,
                                                inputs.data(), inputs.size(), copy_tensor, &locks_,
                                                status_.get());

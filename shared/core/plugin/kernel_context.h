@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "cluster/cluster.h"
@@ -14,8 +16,14 @@ struct TensorDeleter {
 };
 using Tensor = std::unique_ptr<TF_Tensor, TensorDeleter>;
 
+// The types of numbers that TensorFlow keeps in device memory.
+inline constexpr std::array kPlainTypes{
+    TF_FLOAT, TF_DOUBLE, TF_HALF,  TF_BFLOAT16, TF_COMPLEX64, TF_COMPLEX128, TF_BOOL,  TF_INT8,
+    TF_INT16, TF_INT32,  TF_INT64, TF_UINT8,    TF_UINT16,    TF_UINT32,     TF_UINT64};
+
 Shape shape_of(const TF_Tensor* tensor);
 Address address_of(const TF_Tensor* tensor);
+std::span<std::byte> host_bytes_of(const TF_Tensor* tensor);
 // Throws for a type that shaders do not handle.
 Argument argument_of(const TF_Tensor* tensor);
 
@@ -43,9 +51,12 @@ class KernelContext final : public CallMemory {
   TF_OpKernelContext* get() const { return context_; }
   Gpu& gpu() const;
   Tensor input(int index) const;
+  void set_output(int index, const TF_Tensor* tensor);
+  // Makes output 0 the reference variable that is input 0.
+  void return_reference();
 
-  // Holds the locks until the call ends.
-  void lock_variables(const std::vector<int>& inputs);
+  // Holds the locks until the call ends. The variables must be the first inputs.
+  void lock_variables(std::vector<int> inputs);
   // The memory of a locked variable, which no other tensor shares. While the result lives, the
   // variable counts as shared, and a second call would copy it.
   Tensor variable(int input) const;
@@ -54,6 +65,8 @@ class KernelContext final : public CallMemory {
   void* allocate_output(int index, DType dtype, const Shape& shape) override;
 
  private:
+  size_t count_before_repeat(const std::vector<int>& variables) const;
+
   TF_OpKernelContext* context_;
   Status status_;
   TF_VariableInputLockHolder* locks_ = nullptr;

@@ -4,21 +4,16 @@
 #include <unordered_map>
 
 #include "cluster/runner.h"
-#include "plugin/attr_value.h"
-#include "plugin/cluster_op.h"
-#include "plugin/kernel_context.h"
 #include "plugin/op_def.h"
-#include "plugin/proto.h"
 
 namespace tfdml {
 namespace {
 
-using Types = std::map<std::string, int>;
 constexpr int kInt32 = static_cast<int>(DType::int32);
 
 // TensorFlow's convention is that int32 tensors stay in host memory, as most of them are shapes.
 Place place_of(const ArgumentDef& argument, const OpSpec& spec, const Types& types) {
-  if (argument.fixed_type == kResourceType) {
+  if (argument.is_variable()) {
     return Place::variable;
   }
   const auto type = types.find(argument.type_attribute);
@@ -60,28 +55,12 @@ Cluster cluster_of_one(const NodeDef& def) {
   }
   for (const Port& port : ports_of(op.outputs, node.attributes)) {
     const Source source{0, static_cast<int>(cluster.outputs.size())};
-    cluster.outputs.push_back({source, place_of(*port.argument, spec, types)});
+    if (!port.argument->is_reference) {
+      cluster.outputs.push_back({source, place_of(*port.argument, spec, types)});
+    }
   }
   cluster.nodes.push_back(std::move(node));
   return cluster;
-}
-
-void* create_runner(TF_OpKernelConstruction* construction) {
-  const Status status;
-  try {
-    TF_Buffer* buffer = tf().TF_OpKernelConstruction_GetNodeDef(construction, status.get());
-    status.check();
-    const NodeDef def = NodeDef::parse(take_buffer(buffer));
-    return new ClusterRunner(def.op == kClusterOp ? read_cluster_node(def) : cluster_of_one(def));
-  } catch (...) {
-    set_status_from_exception(status.get());
-    tf().TF_OpKernelConstruction_Failure(construction, status.get());
-    return nullptr;
-  }
-}
-
-void delete_runner(void* runner) {
-  delete static_cast<ClusterRunner*>(runner);
 }
 
 std::vector<Argument> gather_arguments(KernelContext& call, const std::vector<Place>& places) {
@@ -109,56 +88,15 @@ std::vector<Argument> gather_arguments(KernelContext& call, const std::vector<Pl
   return arguments;
 }
 
-void compute_runner(void* state, TF_OpKernelContext* context) {
-  KernelContext::run(context, [&](KernelContext& call) {
-    auto& runner = *static_cast<ClusterRunner*>(state);
-    runner.run(call.gpu(), gather_arguments(call, runner.cluster().arguments), call);
-  });
-}
-
-void finish_registration(const KernelSignature& signature, TF_KernelBuilder* builder) {
-  const Status status;
-  for (const auto& [attribute, type] : signature.types) {
-    tf().TF_KernelBuilder_TypeConstraint(builder, attribute.c_str(), static_cast<TF_DataType>(type),
-                                         status.get());
-    status.check();
+OpKernel make_kernel(const NodeDef& def) {
+  OpKernel kernel = kernel_for(cluster_of_one(def));
+  if (!find_op_def(def.op)->returns_reference()) {
+    return kernel;
   }
-  for (const std::string& argument : signature.host_arguments) {
-    tf().TF_KernelBuilder_HostMemory(builder, argument.c_str());
-  }
-  tf().TF_RegisterKernelBuilder(signature.op.c_str(), builder, status.get());
-  status.check();
-}
-
-struct ExistingKernel {
-  std::string device;
-  std::map<std::string, std::vector<int64_t>> allowed_types;
-};
-
-std::vector<ExistingKernel> existing_kernels(const std::string& op) {
-  // Field numbers from kernel_def.proto.
-  enum Field : uint8_t { kKernel = 1, kName = 1, kAllowed = 2, kDevice = 2, kConstraint = 3 };
-  const Status status;
-  TF_Buffer* buffer = tf().TF_GetRegisteredKernelsForOp(op.c_str(), status.get());
-  status.check();
-  const std::string list = take_buffer(buffer);
-
-  std::vector<ExistingKernel> kernels;
-  for (protozero::pbf_reader reader = read_message(list); reader.next(kKernel);) {
-    protozero::pbf_reader def = reader.get_message();
-    ExistingKernel& kernel = kernels.emplace_back();
-    kernel.device = def.next(kDevice) ? def.get_string() : "";
-    while (def.next(kConstraint)) {
-      protozero::pbf_reader constraint = def.get_message();
-      const std::string name = constraint.next(kName) ? constraint.get_string() : "";
-      const Attribute allowed =
-          parse_attribute(constraint.next(kAllowed) ? read_bytes(constraint) : "");
-      if (const auto* types = std::get_if<std::vector<int64_t>>(&allowed)) {
-        kernel.allowed_types[name] = *types;
-      }
-    }
-  }
-  return kernels;
+  return [kernel](KernelContext& call) {
+    kernel(call);
+    call.return_reference();
+  };
 }
 
 // A second "GPU" kernel would be an error, and TensorFlow's host kernels for int32 are quicker.
@@ -192,12 +130,12 @@ std::vector<Types> type_combinations(const OpSpec& spec) {
 std::vector<std::string> host_arguments(const OpDef& op, const OpSpec& spec, const Types& types) {
   std::vector<std::string> names;
   for (const ArgumentDef& input : op.inputs) {
-    if (place_of_input(input, op, spec, types) != Place::device) {
+    if (!input.is_reference && place_of_input(input, op, spec, types) != Place::device) {
       names.push_back(input.name);
     }
   }
   for (const ArgumentDef& output : op.outputs) {
-    if (place_of(output, spec, types) != Place::device) {
+    if (place_of(output, spec, types) == Place::host) {
       names.push_back(output.name);
     }
   }
@@ -206,16 +144,10 @@ std::vector<std::string> host_arguments(const OpDef& op, const OpSpec& spec, con
 
 }  // namespace
 
-void register_kernel(const KernelSignature& signature,
-                     void (*compute)(void*, TF_OpKernelContext*)) {
-  finish_registration(
-      signature, tf().TF_NewKernelBuilder(signature.op.c_str(), "GPU", nullptr, compute, nullptr));
-}
-
-void register_cluster_kernel(const KernelSignature& signature) {
-  finish_registration(signature,
-                      tf().TF_NewKernelBuilder(signature.op.c_str(), "GPU", create_runner,
-                                               compute_runner, delete_runner));
+OpKernel kernel_for(Cluster cluster) {
+  return [runner = std::make_shared<ClusterRunner>(std::move(cluster))](KernelContext& call) {
+    runner->run(call.gpu(), gather_arguments(call, runner->cluster().arguments), call);
+  };
 }
 
 void register_registry_kernels() {
@@ -232,18 +164,10 @@ void register_registry_kernels() {
       // TensorFlow's int32 kernels for these two break the rule of place_of_input().
       const bool must_replace = name == "ZerosLike" || name == "OnesLike";
       if (must_replace || std::ranges::none_of(existing, covers)) {
-        register_cluster_kernel({name, types, host_arguments(*op, spec, types)});
+        register_kernel({name, types, host_arguments(*op, spec, types)}, make_kernel);
       }
     }
   }
-}
-
-bool kernels_are_registered() {
-  return !existing_kernels(kClusterOp).empty();
-}
-
-bool has_gpu_kernel(const std::string& op) {
-  return std::ranges::count(existing_kernels(op), "GPU", &ExistingKernel::device) > 0;
 }
 
 }  // namespace tfdml

@@ -1,8 +1,5 @@
 #include "plugin/op_def.h"
 
-#include <map>
-
-#include "ops/registry.h"
 #include "plugin/attr_value.h"
 #include "plugin/proto.h"
 #include "plugin/tf_api.h"
@@ -12,11 +9,15 @@ namespace {
 
 // Field numbers from op_def.proto.
 enum OpField : uint8_t { kName = 1, kInput = 2, kOutput = 3, kAttribute = 4, kStateful = 17 };
-enum ArgumentField : uint8_t { kType = 3, kTypeName = 4, kCountName = 5, kTypeListName = 6 };
-constexpr uint32_t kDefaultValue = 3;
+enum ArgumentField : uint8_t {
+  kType = 3,
+  kTypeName = 4,
+  kCountName = 5,
+  kTypeListName = 6,
+  kIsReference = 16
+};
+enum AttributeDefField : uint8_t { kKind = 2, kDefaultValue = 3 };
 constexpr uint32_t kListedOp = 1;
-
-using OpDefs = std::map<std::string, OpDef, std::less<>>;
 
 ArgumentDef parse_argument(protozero::pbf_reader reader) {
   ArgumentDef argument;
@@ -37,6 +38,9 @@ ArgumentDef parse_argument(protozero::pbf_reader reader) {
       case kTypeListName:
         argument.type_list_attribute = reader.get_string();
         break;
+      case kIsReference:
+        argument.is_reference = reader.get_bool();
+        break;
       default:
         reader.skip();
     }
@@ -44,10 +48,11 @@ ArgumentDef parse_argument(protozero::pbf_reader reader) {
   return argument;
 }
 
-void parse_default(protozero::pbf_reader reader, Attributes& defaults) {
+void parse_attribute_def(protozero::pbf_reader reader, OpDef& op) {
   const std::string name = reader.next(kName) ? reader.get_string() : "";
+  op.attribute_kinds[name] = reader.next(kKind) ? reader.get_string() : "";
   if (reader.next(kDefaultValue)) {
-    defaults[name] = parse_attribute(read_bytes(reader));
+    op.defaults[name] = parse_attribute(read_bytes(reader));
   }
 }
 
@@ -62,7 +67,7 @@ OpDef parse_op(protozero::pbf_reader reader) {
         op.outputs.push_back(parse_argument(reader.get_message()));
         break;
       case kAttribute:
-        parse_default(reader.get_message(), op.defaults);
+        parse_attribute_def(reader.get_message(), op);
         break;
       case kStateful:
         op.stateful = reader.get_bool();
@@ -81,19 +86,21 @@ OpDefs load_op_defs() {
   while (reader.next(kListedOp)) {
     protozero::pbf_reader op = reader.get_message();
     const std::string name = op.next(kName) ? op.get_string() : "";
-    if (op_registry().find(name) != nullptr) {
-      ops[name] = parse_op(op);
-    }
+    ops[name] = parse_op(op);
   }
   return ops;
 }
 
 }  // namespace
 
-const OpDef* find_op_def(std::string_view name) {
+const OpDefs& op_defs() {
   static const auto* const ops = new OpDefs(load_op_defs());
-  const auto found = ops->find(name);
-  return found == ops->end() ? nullptr : &found->second;
+  return *ops;
+}
+
+const OpDef* find_op_def(std::string_view name) {
+  const auto found = op_defs().find(name);
+  return found == op_defs().end() ? nullptr : &found->second;
 }
 
 Attributes attributes_of(const NodeDef& node, const OpDef& op) {

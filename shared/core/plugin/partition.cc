@@ -21,8 +21,9 @@ bool is_index_type(const Port& port) {
   return !is_variable_port(port) && !is_float(static_cast<DType>(port.type));
 }
 
-bool draws_random_numbers(const FlowNode& node) {
-  return node.def->op.find("Random") != std::string::npos || node.def->op.ends_with("Normal");
+bool gives_reference(const NodeDef& node) {
+  const OpDef* op = find_op_def(node.op);
+  return op != nullptr && op->returns_reference();
 }
 
 class Partitioner {
@@ -126,13 +127,17 @@ class Partitioner {
           !runs[index]) {
         continue;
       }
+      // Scripts count on this "read" to share the variable's memory, and so to see later updates.
+      if (current.def->op == "Identity" && gives_reference(*node(current.producers[0]).def)) {
+        continue;
+      }
       // A preserved member lives on as a NoOp, which is enough if nothing fetches its outputs.
       const bool outputs_wanted = names.fetched.contains(name) || !is_function;
       if (names.preserved.contains(name) && !current.outputs.empty() && outputs_wanted) {
         continue;
       }
       // A session keeps one generator for a random node, whichever fetches reach it.
-      if (!is_function && current.stateful && draws_random_numbers(current)) {
+      if (!is_function && current.stateful && current.spec->draws_random_numbers) {
         continue;
       }
       if (current.def->op == "AssignVariableOp") {
@@ -155,7 +160,8 @@ class Partitioner {
     if (current.spec->reads_only_shapes) {
       return true;
     }
-    if (draws_random_numbers(current) || !std::ranges::all_of(current.outputs, is_index_type)) {
+    if (current.spec->draws_random_numbers ||
+        !std::ranges::all_of(current.outputs, is_index_type)) {
       return false;
     }
     for (size_t position = 0; position < current.inputs.size(); ++position) {

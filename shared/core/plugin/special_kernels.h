@@ -2,8 +2,8 @@
 
 namespace tfdml {
 
-// Kernels that no lowering can express: updates of variables whose types shaders lack, arithmetic
-// on the tensor lists that the gradients of loops use, and waiting for the device.
+// Kernels that no lowering can express: assignments that create a variable, arithmetic on the
+// tensor lists that the gradients of loops use, and waiting for the device.
 void register_special_kernels();
 
 }  // namespace tfdml

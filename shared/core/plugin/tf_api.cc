@@ -1,5 +1,6 @@
 #include "plugin/tf_api.h"
 
+#include <charconv>
 #include <new>
 
 #include "base/platform.h"
@@ -21,6 +22,9 @@ TensorFlowApi resolve() {
   };
 #define TFDML_RESOLVE(name) api.name = reinterpret_cast<decltype(api.name)>(find(#name));
   TFDML_TENSORFLOW_FUNCTIONS(TFDML_RESOLVE)
+  const size_t missing_required = api.missing.size();
+  TFDML_RESOLVE(TF_OpKernelConstruction_GetNodeDef)
+  api.missing.resize(missing_required);
 #undef TFDML_RESOLVE
   return api;
 }
@@ -30,6 +34,15 @@ TensorFlowApi resolve() {
 const TensorFlowApi& tf() {
   static const auto* const api = new TensorFlowApi(resolve());
   return *api;
+}
+
+bool tensorflow_is_before(int minor_version) {
+  const std::string_view version = tf().TF_Version();
+  int minor = minor_version;
+  if (version.starts_with("2.")) {
+    std::from_chars(version.data() + 2, version.data() + version.size(), minor);
+  }
+  return minor < minor_version;
 }
 
 void Status::check() const {
