@@ -15,6 +15,7 @@ ADAPTER_DEFAULTS = {
     "driver": "32.0.15.6094",
     "kind": "discrete",
     "defect": "none",
+    "memory": "0",  # In MiB. Zero stands for the host's.
 }
 BASIC_RENDER_DEVICE = 0x8C
 
@@ -26,6 +27,7 @@ class Machine:
     without: list[str]
     container: bool
     adapters: list[str] | None
+    faults: list[str]
 
     @staticmethod
     def add_options(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +43,24 @@ class Machine:
             metavar="KEY=VALUE,...",
             help=f"one for each adapter, fastest first; keys: {', '.join(ADAPTER_DEFAULTS)}",
         )
+        add(
+            "--fault",
+            action="append",
+            default=[],
+            metavar="EFFECT:POINT[:SKIP[:TIMES]]",
+            help="make calls of Direct3D 12 fail, as in hung:submit:10; see docs/testing.md",
+        )
 
     @staticmethod
     def from_options(options: argparse.Namespace) -> Machine:
         adapters = [] if "adapters" in options.without else options.adapter
         return Machine(
-            options.kernel, options.windows, options.without, options.container, adapters
+            options.kernel,
+            options.windows,
+            options.without,
+            options.container,
+            adapters,
+            options.fault,
         )
 
     def adapter_lines(self) -> str | None:
@@ -67,6 +81,8 @@ def parse_adapter(text: str) -> str:
     words = adapter["driver"].split(".")
     if len(words) != 4 or not all(word.isdecimal() and int(word) < 2**16 for word in words):
         raise argparse.ArgumentTypeError("driver must be four 16-bit numbers, as in 32.0.15.6094")
+    if not adapter["memory"].isdecimal():
+        raise argparse.ArgumentTypeError("memory must be a whole number of MiB")
 
     software = adapter["kind"] == "software"
     numbers = [
@@ -76,5 +92,6 @@ def parse_adapter(text: str) -> str:
         int(not software),
         int(adapter["kind"] == "integrated"),
         DEFECTS.index(adapter["defect"]),
+        int(adapter["memory"]) << 20,
     ]
     return " ".join([*map(str, numbers), *adapter["name"].split()])

@@ -18,7 +18,7 @@ find_path(DIRECTX_STUBS basetsd.h PATH_SUFFIXES wsl/stubs REQUIRED)
 find_library(DIRECTX_GUIDS DirectX-Guids REQUIRED)
 set(vkd3d_libraries "${VKD3D_ROOT}/usr/lib/x86_64-linux-gnu")
 
-add_library(wslsim SHARED layer/machine.cc layer/report.cc)
+add_library(wslsim SHARED layer/faults.cc layer/machine.cc layer/report.cc)
 target_include_directories(wslsim PUBLIC layer ../../shared/core)
 target_include_directories(wslsim SYSTEM PUBLIC "${DIRECTX_STUBS}" "${VKD3D_ROOT}/usr/include/vkd3d")
 target_link_libraries(wslsim PUBLIC Vulkan::Vulkan "${vkd3d_libraries}/libvkd3d.so.1")

@@ -41,6 +41,7 @@ MISUSES = {
     "submit_while_open": "an open command list is submitted",
     "reset_allocator_while_open": "is reset while its list is open",
     "call_after_release": "ID3D12Resource is used after its last Release",
+    "release_at_exit": "ID3D12Resource is used after libd3d12.so has unloaded its core",
     "resubmit_in_flight": "is submitted again while in flight",
     "reset_allocator_in_flight": "a command allocator is reset while in flight",
     "release_buffer_in_flight": "a default buffer of 32768 bytes is released while in flight",

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "directx.h"
+#include "faults.h"
 #include "report.h"
 
 namespace wsl_sim {
@@ -87,6 +88,7 @@ class ComObject {
 
   static Self& from(IUnknown* pointer) {
     require(pointer != nullptr, Self::kName, " is null");
+    require(!core_is_unloaded(), Self::kName, " is used after libd3d12.so has unloaded its core");
     Self* object = reinterpret_cast<Handle*>(pointer)->object;
     require(object != nullptr, Self::kName, " is used after its last Release");
     return *object;

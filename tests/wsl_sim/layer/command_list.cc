@@ -63,7 +63,9 @@ HRESULT CommandList::reset(ID3D12CommandAllocator* allocator, ID3D12PipelineStat
 HRESULT CommandList::close() {
   require(lease_ != nullptr, "a command list is closed twice");
   lease_.reset();
-  return inner_.call(&Interface::Close);
+  const HRESULT result = inner_.call(&Interface::Close);
+  const HRESULT fault = meet(Point::close);
+  return FAILED(fault) ? fault : result;
 }
 
 void CommandList::set_pipeline(ID3D12PipelineState* pipeline) {
@@ -97,12 +99,14 @@ void CommandList::set_constant_buffer(UINT parameter, D3D12_GPU_VIRTUAL_ADDRESS 
 }
 
 void CommandList::dispatch(UINT groups_x, UINT groups_y, UINT groups_z) {
+  meet(Point::record);
   recording().dispatch(groups_x, groups_y, groups_z);
   inner_.call(&Interface::Dispatch, groups_x, groups_y, groups_z);
 }
 
 void CommandList::copy(ID3D12Resource* target, UINT64 target_offset, ID3D12Resource* source,
                        UINT64 source_offset, UINT64 bytes) {
+  meet(Point::copy);
   recording().copy_from(Resource::from(source), source_offset, bytes);
   recording().copy_into(Resource::from(target), target_offset, bytes);
   inner_.call(&Interface::CopyBufferRegion, Resource::from(target).inner(), target_offset,

@@ -56,6 +56,7 @@ extern "C" {
 
 HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL level, REFIID iid, void** device) {
   const wsl_sim::Gpu& gpu = wsl_sim::gpu_of(adapter);
+  wsl_sim::unload_core_at_exit();
   if (gpu.defect == wsl_sim::Defect::crash) {
     std::raise(SIGSEGV);
   }

@@ -44,7 +44,10 @@ class Device : public ComObject<Device, ID3D12Device> {
     return status;
   }
 
-  HRESULT removed_reason() { return inner_.call(&ID3D12Device::GetDeviceRemovedReason); }
+  HRESULT removed_reason() {
+    const HRESULT injected = wsl_sim::removed_reason();
+    return FAILED(injected) ? injected : inner_.call(&ID3D12Device::GetDeviceRemovedReason);
+  }
 
   UINT descriptor_stride(D3D12_DESCRIPTOR_HEAP_TYPE type) {
     return inner_.call(&ID3D12Device::GetDescriptorHandleIncrementSize, type);
@@ -68,6 +71,9 @@ class Device : public ComObject<Device, ID3D12Device> {
   }
 
   HRESULT create_allocator(D3D12_COMMAND_LIST_TYPE type, REFIID iid, void** result) {
+    if (const HRESULT fault = meet(Point::list); FAILED(fault)) {
+      return fault;
+    }
     Vkd3dObject<ID3D12CommandAllocator> allocator;
     const HRESULT status =
         inner_.call(&ID3D12Device::CreateCommandAllocator, type, allocator.iid(), allocator.put());
@@ -101,6 +107,9 @@ class Device : public ComObject<Device, ID3D12Device> {
     if (state_->gpu.defect == Defect::no_pipelines) {
       return DXGI_ERROR_DRIVER_INTERNAL_ERROR;
     }
+    if (const HRESULT fault = meet(Point::pipeline); FAILED(fault)) {
+      return fault;
+    }
     const RootSignature& signature = RootSignature::from(description->pRootSignature);
     D3D12_COMPUTE_PIPELINE_STATE_DESC inner_description = *description;
     inner_description.pRootSignature = signature.inner();
@@ -114,6 +123,13 @@ class Device : public ComObject<Device, ID3D12Device> {
                           const D3D12_RESOURCE_DESC* description, D3D12_RESOURCE_STATES state,
                           const D3D12_CLEAR_VALUE* clear_value, REFIID iid, void** result) {
     Resource::check_creation(heap->Type, *description, state);
+    if (const HRESULT fault = meet(Point::allocate); FAILED(fault)) {
+      return fault;
+    }
+    const uint64_t share = Resource::budget_share(state_->gpu, heap->Type, description->Width);
+    if (resident_bytes() + share > state_->gpu.memory_bytes) {
+      return E_OUTOFMEMORY;
+    }
     // vkd3d could not reach all of it through one view.
     if (heap->Type == D3D12_HEAP_TYPE_DEFAULT && description->Width > state_->gpu.max_view_bytes) {
       return E_OUTOFMEMORY;

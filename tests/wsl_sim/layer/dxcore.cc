@@ -14,6 +14,7 @@ namespace {
 using Bytes = std::vector<std::byte>;
 
 constexpr uint32_t kWddm32 = 3200;
+constexpr uint64_t kSharedMemoryBytes = uint64_t{64} << 30U;
 
 template <class T>
 Bytes bytes_of(const T* values, size_t count) {
@@ -67,8 +68,9 @@ class Adapter : public ComObject<Adapter, IDXCoreAdapter> {
       case DXCoreAdapterProperty::KmdModelVersion:
         return bytes_of(kWddm32);
       case DXCoreAdapterProperty::DedicatedAdapterMemory:
-      case DXCoreAdapterProperty::SharedSystemMemory:
         return bytes_of(gpu_.memory_bytes);
+      case DXCoreAdapterProperty::SharedSystemMemory:
+        return bytes_of(kSharedMemoryBytes);
       case DXCoreAdapterProperty::DedicatedSystemMemory:
         return bytes_of(uint64_t{0});
       case DXCoreAdapterProperty::IsHardware:
@@ -95,15 +97,18 @@ class Adapter : public ComObject<Adapter, IDXCoreAdapter> {
     return S_OK;
   }
 
-  HRESULT query_state(DXCoreAdapterState state, size_t input_size, const void* /*input*/,
-                      size_t size, void* result) {
+  HRESULT query_state(DXCoreAdapterState state, size_t input_size, const void* input, size_t size,
+                      void* result) {
     if (state != DXCoreAdapterState::AdapterMemoryBudget) {
       not_simulated("adapter state ", static_cast<uint32_t>(state));
     }
     if (input_size != sizeof(DXCoreAdapterMemoryBudgetNodeSegmentGroup)) {
       return E_INVALIDARG;
     }
-    const DXCoreAdapterMemoryBudget budget{.budget = gpu_.memory_bytes};
+    const auto& segment = *static_cast<const DXCoreAdapterMemoryBudgetNodeSegmentGroup*>(input);
+    const bool local = segment.segmentGroup == DXCoreSegmentGroup::Local;
+    const DXCoreAdapterMemoryBudget budget{.budget =
+                                               local ? gpu_.memory_bytes : kSharedMemoryBytes};
     return write_answer(bytes_of(budget), size, result);
   }
 
@@ -173,6 +178,23 @@ extern "C" {
 
 // The marker by which a program tells this library from Microsoft's.
 extern const bool tfdml_simulated_wsl = true;
+
+// For a script under test, which reaches them through ctypes.
+void wsl_sim_inject(const char* description) {
+  wsl_sim::inject(description);
+}
+
+void wsl_sim_clear_faults() {
+  wsl_sim::clear_faults();
+}
+
+uint64_t wsl_sim_pending_faults() {
+  return wsl_sim::pending_faults();
+}
+
+uint64_t wsl_sim_resident_bytes() {
+  return wsl_sim::resident_bytes();
+}
 
 HRESULT DXCoreCreateAdapterFactory(REFIID iid, void** factory) {
   return wsl_sim::AdapterFactory::create(iid, factory);

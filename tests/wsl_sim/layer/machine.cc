@@ -63,10 +63,12 @@ std::vector<Gpu> parse_gpus(const char* description, const Gpu& host) {
   std::istringstream lines(description);
   Gpu gpu = host;
   int defect = 0;
+  uint64_t memory_bytes = 0;
   while (lines >> gpu.vendor_id >> gpu.device_id >> gpu.driver_version >> gpu.hardware >>
-             gpu.integrated >> defect &&
+             gpu.integrated >> defect >> memory_bytes &&
          std::getline(lines >> std::ws, gpu.name)) {
     gpu.defect = static_cast<Defect>(defect);
+    gpu.memory_bytes = memory_bytes == 0 ? host.memory_bytes : memory_bytes;
     gpus.push_back(gpu);
   }
   return gpus;
@@ -101,6 +103,11 @@ const Machine& machine() {
   // Never destroyed, because other threads may still call in while the process exits.
   static const Machine* const started = new Machine(start_machine());
   return *started;
+}
+
+std::atomic<uint64_t>& resident_bytes() {
+  static std::atomic<uint64_t> bytes = 0;
+  return bytes;
 }
 
 void hide_absent_features(const Gpu& gpu, D3D12_FEATURE feature, void* answer) {

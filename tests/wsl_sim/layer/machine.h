@@ -1,6 +1,7 @@
 // The simulated hardware, which libdxcore.so and libd3d12.so share.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -18,7 +19,7 @@ struct Gpu {
   uint32_t vendor_id = 0;
   uint32_t device_id = 0;
   uint64_t driver_version = 0;
-  uint64_t memory_bytes = 0;
+  uint64_t memory_bytes = 0;    // Its budget, beyond which no buffer is created.
   uint64_t max_view_bytes = 0;  // A limit of vkd3d on this Vulkan device, not of Direct3D 12.
   bool hardware = true;
   bool integrated = false;
@@ -33,6 +34,9 @@ struct Machine {
 
 // Has the GPUs of WSL_SIM_ADAPTERS, or else one. The host's best Vulkan device is behind them all.
 const Machine& machine();
+
+// The bytes of all buffers that count against a budget. The GPUs share one total.
+std::atomic<uint64_t>& resident_bytes();
 
 // Takes what the GPU's driver lacks out of an answer of CheckFeatureSupport.
 void hide_absent_features(const Gpu& gpu, D3D12_FEATURE feature, void* answer);

@@ -69,10 +69,12 @@ Resource::Resource(Vkd3dObject<ID3D12Resource> inner, std::shared_ptr<DeviceStat
                  .allows_unordered_access = allows_unordered_access(description)})),
       gpu_address_(inner_.call(&ID3D12Resource::GetGPUVirtualAddress)) {
   device_->resources.insert(gpu_address_, buffer_->size, this);
+  resident_bytes() += budget_share(device_->gpu, heap_type, buffer_->size);
 }
 
 Resource::~Resource() {
   device_->resources.erase(gpu_address_);
+  resident_bytes() -= budget_share(device_->gpu, buffer_->heap_type, buffer_->size);
 }
 
 HRESULT Resource::map(UINT subresource, const D3D12_RANGE* read, void** data) {

@@ -30,6 +30,11 @@ class Resource : public ComObject<Resource, ID3D12Resource> {
   static void check_creation(D3D12_HEAP_TYPE heap_type, const D3D12_RESOURCE_DESC& description,
                              D3D12_RESOURCE_STATES state);
 
+  // A discrete card keeps upload and readback buffers in system memory.
+  static uint64_t budget_share(const Gpu& gpu, D3D12_HEAP_TYPE heap_type, uint64_t bytes) {
+    return heap_type == D3D12_HEAP_TYPE_DEFAULT || gpu.integrated ? bytes : 0;
+  }
+
   Resource(Vkd3dObject<ID3D12Resource> inner, std::shared_ptr<DeviceState> device,
            D3D12_HEAP_TYPE heap_type, const D3D12_RESOURCE_DESC& description);
   ~Resource();

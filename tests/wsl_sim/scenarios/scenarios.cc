@@ -1,6 +1,7 @@
 // Runs one named use or misuse of Direct3D 12. test_checks.py says how each must end.
 #include <iostream>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "rig.h"
@@ -105,6 +106,13 @@ void record_while_closed(Rig& rig) {
   rig.dispatch();
 }
 
+// Made before the device, and so destroyed after the exit handler of libd3d12.so has run.
+std::unique_ptr<IUnknown, decltype([](IUnknown* object) { object->Release(); })> kept_until_exit;
+
+void release_at_exit(Rig& rig) {
+  kept_until_exit.reset(rig.data);
+}
+
 void call_after_release(Rig& rig) {
   rig.parameters->Release();
   rig.parameters->GetGPUVirtualAddress();
@@ -171,6 +179,7 @@ std::map<std::string, Scenario> all_scenarios() {
       {"submit_while_open", [](Rig& rig) { rig.execute(); }},
       {"reset_allocator_while_open", [](Rig& rig) { rig.allocator->Reset(); }},
       {"call_after_release", call_after_release},
+      {"release_at_exit", release_at_exit},
 
       {"resubmit_in_flight", [](Rig& rig) { in_flight(rig).execute(); }},
       {"reset_allocator_in_flight", [](Rig& rig) { in_flight(rig).allocator->Reset(); }},
