@@ -1,14 +1,22 @@
 #include "device/os.h"
 
+#include <poll.h>
+#include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cctype>
+#include <csignal>
+#include <cstdlib>
 #include <fstream>
+#include <list>
 #include <string>
 
-#include "device/environment.h"
+#include "base/environment.h"
 
 namespace tfdml::os {
 namespace {
@@ -78,6 +86,36 @@ directml::Host directml_host() {
 
 int64_t process_id() {
   return getpid();
+}
+
+bool is_forked_child() {
+  // Cheaper than getpid, which is a system call.
+  static std::atomic<bool> forked = false;
+  [[maybe_unused]] static const int watching =
+      pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  return forked.load(std::memory_order_relaxed);
+}
+
+void before_exit(void (*action)()) {
+  std::atexit(action);
+  // exit() destroys its thread's objects first. Another thread's would go when that thread ends.
+  if (syscall(SYS_gettid) == getpid()) {
+    struct ExitAction {
+      void (*action)();
+      ~ExitAction() { action(); }
+    };
+    thread_local std::list<ExitAction> actions;
+    actions.emplace_back().action = action;
+  }
+}
+
+void end_with_parent() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A parent that has already gone shows as a pipe without a reader.
+  pollfd output{.fd = STDOUT_FILENO};
+  if (poll(&output, 1, 0) > 0) {
+    _exit(EXIT_FAILURE);
+  }
 }
 
 fs::path user_cache_directory() {

@@ -5,11 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <string_view>
 
 #include "base/error.h"
-#include "device/environment.h"
 #include "isolation.h"
 
 namespace tfdml {
@@ -74,11 +72,6 @@ std::filesystem::path core_directory() {
     return new std::filesystem::path(std::filesystem::absolute(binary.dli_fname).parent_path());
   }();
   return *directory;
-}
-
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace tfdml

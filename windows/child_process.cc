@@ -54,6 +54,17 @@ bool is_crash(DWORD status) {
   return status == kAborted || (status >= kErrorSeverity && status != STATUS_CONTROL_C_EXIT);
 }
 
+HANDLE job_that_ends_with_this_process() {
+  static const HANDLE job = [] {
+    const HANDLE created = CreateJobObjectW(nullptr, nullptr);
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    SetInformationJobObject(created, JobObjectExtendedLimitInformation, &limits, sizeof(limits));
+    return created;
+  }();
+  return job;
+}
+
 [[noreturn]] void fail_to_start(const fs::path& program, const std::string& reason) {
   fail(ErrorCode::unavailable, "cannot start ", program.filename().string(), ": ", reason);
 }
@@ -84,6 +95,7 @@ ChildProcess::ChildProcess(const fs::path& program, std::vector<std::string> arg
     CloseHandle(output);
     fail_to_start(program, reason);
   }
+  AssignProcessToJobObject(job_that_ends_with_this_process(), process.hProcess);
   CloseHandle(process.hThread);
   process_ = reinterpret_cast<intptr_t>(process.hProcess);
   output_ = reinterpret_cast<intptr_t>(output);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "device/environment.h"
+#include "base/environment.h"
 #include "handle.h"
 
 namespace tfdml::os {
@@ -52,6 +52,16 @@ directml::Host directml_host() {
 int64_t process_id() {
   return GetCurrentProcessId();
 }
+
+bool is_forked_child() {
+  return false;
+}
+
+// Windows stops all other threads before a library's exit handlers run, so none needs waiting for.
+void before_exit(void (* /*action*/)()) {}
+
+// ChildProcess sees to that, with a job.
+void end_with_parent() {}
 
 fs::path user_cache_directory() {
   const fs::path folder = environment_variable("LOCALAPPDATA");

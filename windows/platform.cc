@@ -1,7 +1,6 @@
 #include "base/platform.h"
 
 #include "base/error.h"
-#include "device/environment.h"
 #include "handle.h"
 
 // After windows.h.
@@ -12,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The longest path, and the longest value of a variable.
+// The longest path.
 constexpr DWORD kMaxCharacters = 32768;
 
 fs::path path_of(HMODULE module) {
@@ -72,13 +71,6 @@ fs::path core_directory() {
   expect(GetModuleHandleExW(kFlags, reinterpret_cast<LPCWSTR>(&path_of), &core) != FALSE,
          "the core cannot find its own binary");
   return path_of(core).parent_path();
-}
-
-// getenv reads a copy that belongs to one C runtime, and misses what Python sets through another.
-std::string environment_variable(const char* name) {
-  std::wstring value(kMaxCharacters, L'\0');
-  value.resize(GetEnvironmentVariableW(fs::path(name).c_str(), value.data(), kMaxCharacters));
-  return fs::path(value).string();
 }
 
 }  // namespace tfdml

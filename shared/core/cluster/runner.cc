@@ -29,7 +29,13 @@ struct PlanCache {
 
 PlanCache& plan_cache() {
   // Never destroyed, since plans own device objects.
-  static auto* const cache = new PlanCache();
+  static auto* const cache = [] {
+    Gpu::drop_when_memory_is_short([] {
+      const std::scoped_lock lock(plan_cache().mutex);
+      plan_cache().plans = LruCache<std::shared_ptr<const void>>(kCacheWeight);
+    });
+    return new PlanCache();
+  }();
   return *cache;
 }
 

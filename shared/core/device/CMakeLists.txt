@@ -6,6 +6,7 @@ tfdml_stage(device tfdml_base)
 
 set(platform "${PROJECT_SOURCE_DIR}/${TFDML_PLATFORM}")
 file(GLOB platform_sources CONFIGURE_DEPENDS "${platform}/*.cc")
+list(REMOVE_ITEM platform_sources "${platform}/environment.cc")  # It is part of the base.
 target_sources(tfdml_device PRIVATE ${platform_sources})
 target_include_directories(tfdml_device PRIVATE "${platform}")
 target_include_directories(tfdml_device SYSTEM PRIVATE

@@ -1,9 +1,9 @@
 #include "device/adapter.h"
 
+#include "base/environment.h"
 #include "device/backend.h"
 #include "device/common.h"
 #include "device/device.h"
-#include "device/environment.h"
 #include "device/os.h"
 #include "device/survey.h"
 
@@ -11,6 +11,7 @@ namespace tfdml {
 namespace {
 
 Backend& load_backend(Api api) {
+  check_not_forked();
   return api == Api::d3d12 ? d3d12_backend() : vulkan_backend();
 }
 
@@ -38,7 +39,6 @@ const std::vector<Adapter>& visible_adapters() {
 }
 
 std::unique_ptr<Device> open_device(const Adapter& adapter) {
-  check_not_forked();
   return load_backend(adapter.api).open(adapter);
 }
 

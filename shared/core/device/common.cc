@@ -15,6 +15,12 @@ bool holds(BufferOffset place, size_t bytes) {
 
 }  // namespace
 
+// Not `unavailable`, which TensorFlow takes for a network error and replaces inside a function.
+void fail_for_good(std::string_view cause) {
+  fail(ErrorCode::internal, cause,
+       ". The GPU's tensors are lost: restart the program, and resume from a checkpoint.");
+}
+
 size_t allocation_bytes(BufferKind kind, size_t bytes, const DeviceLimits& limits) {
   constexpr size_t kVectorBytes = 16;
   const size_t limit = kind == BufferKind::heap ? limits.max_heap_bytes : kMaxBufferBytes;
@@ -48,8 +54,7 @@ void check_copy(BufferKind target_kind, BufferOffset target, BufferKind source_k
 }
 
 void check_not_forked() {
-  static const int64_t owner = os::process_id();
-  if (os::process_id() != owner) {
+  if (os::is_forked_child()) {
     fail(ErrorCode::failed_precondition,
          "the GPU cannot be used in a process that was forked after the GPU was opened; "
          "start workers with multiprocessing's \"spawn\" method");

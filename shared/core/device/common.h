@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <thread>
 
 #include "base/error.h"
@@ -15,6 +16,9 @@ namespace tfdml {
 // Direct3D 12 allows no more below resource binding tier 3.
 constexpr uint32_t kMaxHeapSlots = 64;
 constexpr size_t kMaxBufferBytes = size_t{1} << 31;
+
+// Throws the error after which a device is of no more use.
+[[noreturn]] void fail_for_good(std::string_view cause);
 
 // The bytes to allocate for a buffer: never none, and enough for whole vectors at its end.
 size_t allocation_bytes(BufferKind kind, size_t bytes, const DeviceLimits& limits);
@@ -37,6 +41,18 @@ bool spin_until(const Condition& condition) {
       return false;
     }
     std::this_thread::yield();
+  }
+  return true;
+}
+
+// For waits that are rare and may be long. False if the deadline comes first.
+template <typename Condition>
+bool sleep_until(const Condition& condition, std::chrono::steady_clock::time_point deadline) {
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      return false;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return true;
 }

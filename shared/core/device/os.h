@@ -34,6 +34,16 @@ directml::Host directml_host();
 
 int64_t process_id();
 
+// Whether this process is a fork of one that had already called this function.
+bool is_forked_child();
+
+// Has `action` run when the process exits, before the exit handlers of the libraries loaded so far.
+// If the main thread both asks and exits, it runs before all handlers. It may run more than once.
+void before_exit(void (*action)());
+
+// Has this process end with the one that reads its standard output.
+void end_with_parent();
+
 // Empty if the user has no home.
 std::filesystem::path user_cache_directory();
 

@@ -2,8 +2,8 @@
 // process, so a plugin that cannot work goes inert: it offers no devices, under a type of its own.
 #include <deque>
 
+#include "base/environment.h"
 #include "base/log.h"
-#include "device/environment.h"
 #include "plugin/cluster_op.h"
 #include "plugin/exports.h"
 #include "plugin/graph_optimizer.h"

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/log.h"
+#include "device/os.h"
 #include "plugin/python_loader.h"
 #include "plugin/stream_executor.h"
 
@@ -27,13 +28,24 @@ void explain_missing_gpu() {
   log_line(without_gpu(cat(outdated, outdated.empty() ? "" : "; ", survey_findings())));
 }
 
+// A child whose parent had only listed the devices can still compute, on the CPU.
+void explain_fork() {
+  log_line(
+      "offering no GPU to a process that was forked after the devices were listed; start workers "
+      "with multiprocessing's \"spawn\" method");
+}
+
 // Adapters are first looked at here, which tfdml.adjustments.devices puts off until after the
 // import, so a process may fork before it uses them.
 void count_devices(const SP_Platform* /*platform*/, int* count, TF_Status* status) {
   *count = 0;
   report_to(status, [&] {
     *count = static_cast<int>(visible_adapters().size());
-    if (*count == 0) {
+    if (*count > 0 && os::is_forked_child()) {
+      *count = 0;
+      static std::once_flag once;
+      std::call_once(once, explain_fork);
+    } else if (*count == 0) {
       static std::once_flag once;
       std::call_once(once, explain_missing_gpu);
     }
@@ -66,7 +78,10 @@ void describe_platform(SE_PlatformRegistrationParams& params, bool active) {
 
   SP_PlatformFns& functions = *params.platform_fns;
   functions.get_device_count = count_devices;
-  if (!active) {
+  if (active) {
+    // TensorFlow is usually loaded by the main thread, while any thread may open the GPU.
+    os::before_exit(Gpu::close_all);
+  } else {
     functions.get_device_count = [](const SP_Platform* /*platform*/, int* count,
                                     TF_Status* /*status*/) { *count = 0; };
   }

@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/log.h"
 #include "kernels/byte_kernels.h"
+#include "plugin/memory_limit.h"
 
 namespace tfdml {
 namespace {
@@ -38,12 +39,10 @@ void describe_memory(SP_StreamExecutor& executor) {
     memory->struct_size = SP_DEVICE_MEMORY_BASE_STRUCT_SIZE;
     memory->opaque = nullptr;
     memory->size = 0;
-    log_failure([&] {
-      if (const std::optional<Address> heap = gpu_of(device).allocate_heap(size)) {
-        memory->opaque = heap->pointer();
-        memory->size = size;
-      }
-    });
+    if (const std::optional<Address> heap = gpu_of(device).allocate_heap(size)) {
+      memory->opaque = heap->pointer();
+      memory->size = size;
+    }
   };
   executor.deallocate = [](const SP_Device* device, SP_DeviceMemoryBase* memory) {
     if (memory->opaque != nullptr) {
@@ -62,8 +61,9 @@ void describe_memory(SP_StreamExecutor& executor) {
   };
   executor.device_memory_usage = [](const SP_Device* device, int64_t* free,
                                     int64_t* total) -> TF_Bool {
-    *total = static_cast<int64_t>(gpu_of(device).adapter().memory_bytes);
-    *free = *total - static_cast<int64_t>(gpu_of(device).allocated_bytes());
+    const MemoryOffer offer = offer_memory(gpu_of(device).adapter().memory_bytes);
+    *total = offer.total_bytes;
+    *free = offer.free_bytes;
     return 1;
   };
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -28,14 +29,19 @@ class Gpu {
   // Opens visible adapter `number` on first use, and keeps it until the process ends.
   static Gpu& get(int number);
 
+  // Before the process exits: refuses new work, and gives the rest a few seconds to finish.
+  static void close_all();
+
+  // Names a cache outside the runtime that holds device objects. `drop` must not use a Gpu.
+  static void drop_when_memory_is_short(void (*drop)());
+
   uint8_t number() const { return number_; }
   const Adapter& adapter() const { return adapter_; }
   const DeviceLimits& limits() const { return device_->limits(); }
-  std::unique_ptr<Operator> create_operator(const directml::OperatorSpec& spec) {
-    return device_->create_operator(spec);
-  }
+  std::unique_ptr<Operator> create_operator(const directml::OperatorSpec& spec);
 
-  // A whole heap, for an allocator to carve up. Empty if there is no room.
+  // A whole heap, for an allocator to carve up. Empty if there is no room. A device that has failed
+  // gives an address without memory, so that the next op can report the real cause.
   std::optional<Address> allocate_heap(size_t bytes);
   void free_heap(Address heap);
   uint64_t allocated_bytes();
@@ -60,6 +66,13 @@ class Gpu {
   template <typename Action>
   auto locked(const Action& action);
 
+  // Under the lock. If memory runs out in `action`, drops the caches and tries once more.
+  template <typename Action>
+  auto making_room(const Action& action);
+
+  void drop_caches();
+  void record_fault(const std::exception& error);
+  std::optional<Address> create_heap(size_t bytes);
   BufferOffset place_of(Address address, size_t bytes) const;
   void rebind_heaps();
   void wait(Ticket ticket);
@@ -74,6 +87,7 @@ class Gpu {
   std::vector<std::unique_ptr<Buffer>> heaps_;
   uint64_t heap_epoch_ = 0;
   std::exception_ptr fault_;
+  std::atomic<uint16_t> heaps_without_memory_ = 0;
 
   std::mutex readback_mutex_;
   std::unique_ptr<Buffer> readback_;

@@ -9,10 +9,12 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "device/shader_compiler.h"
+#include "runtime/driver_call.h"
 
 namespace tfdml {
 
 std::shared_ptr<Pipeline> PipelineCache::compile(const std::string& source) {
+  const DriverCall call;
   if (logging("shaders")) {
     log_line(cat("compiling\n", source));
   }
@@ -22,6 +24,11 @@ std::shared_ptr<Pipeline> PipelineCache::compile(const std::string& source) {
   const std::scoped_lock lock(mutex_);
   by_source_.insert(source, pipeline);
   return pipeline;
+}
+
+void PipelineCache::clear() {
+  const std::scoped_lock lock(mutex_);
+  by_source_ = LruCache<std::shared_ptr<Pipeline>>(kCapacity);
 }
 
 std::vector<std::shared_ptr<Pipeline>> PipelineCache::pipelines_for(const Program& program) {

@@ -17,6 +17,8 @@ class PipelineCache {
   // One pipeline per dispatch, null for DirectML's. Missing ones are compiled on all cores.
   std::vector<std::shared_ptr<Pipeline>> pipelines_for(const Program& program);
 
+  void clear();
+
  private:
   static constexpr size_t kCapacity = 2048;
 

@@ -6,7 +6,7 @@
 
 #include "base/arithmetic.h"
 #include "base/counters.h"
-#include "base/error.h"
+#include "device/common.h"
 
 namespace tfdml {
 namespace {
@@ -21,6 +21,13 @@ constexpr Ticket kStillOpen = UINT64_MAX;
 
 }  // namespace
 
+void fail_with_lost_work(const Error& cause) {
+  if (cause.code() != ErrorCode::resource_exhausted) {
+    throw cause;
+  }
+  fail_for_good(cat(cause.what(), ", with work half done"));
+}
+
 BufferOffset Queue::stage(size_t bytes) {
   expect(bytes <= kMaxStagedBytes, "staging ", bytes, " bytes at once");
   if (pages_.empty() || page_used_ + bytes > kMaxStagedBytes) {
@@ -32,20 +39,44 @@ BufferOffset Queue::stage(size_t bytes) {
   return place;
 }
 
+// False if memory is short and the pages that exist must do.
+bool Queue::add_page() {
+  try {
+    const size_t bytes = kMaxStagedBytes + kParameterWindowBytes;
+    pages_.push_back({device_->create_buffer(BufferKind::upload, bytes)});
+    return true;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::resource_exhausted || pages_.empty()) {
+      throw;
+    }
+    return false;
+  }
+}
+
 void Queue::turn_page() {
   const bool oldest_is_free = !pages_.empty() && pages_.front().last_use <= device_->completed();
-  if (oldest_is_free || pages_.size() == kMaxPages) {
+  if (oldest_is_free || pages_.size() == kMaxPages || !add_page()) {
     if (pages_.front().last_use == kStillOpen) {
       flush();
     }
-    device_->wait(pages_.front().last_use);
+    device_->wait(std::min(pages_.front().last_use, last_ticket_));
     pages_.push_back(std::move(pages_.front()));
     pages_.pop_front();
-  } else {
-    const size_t bytes = kMaxStagedBytes + kParameterWindowBytes;
-    pages_.push_back({device_->create_buffer(BufferKind::upload, bytes)});
   }
   page_used_ = 0;
+}
+
+void Queue::add_spare_list() {
+  try {
+    spare_lists_.push_back(device_->create_command_list(0));
+  } catch (const Error&) {
+    // If memory is short, a list that is in flight will do.
+    device_->wait(last_ticket_);
+    retire();
+    if (spare_lists_.empty()) {
+      throw;
+    }
+  }
 }
 
 CommandList& Queue::open(bool barrier) {
@@ -57,7 +88,7 @@ CommandList& Queue::open(bool barrier) {
   }
   retire();
   if (spare_lists_.empty()) {
-    spare_lists_.push_back(device_->create_command_list(0));
+    add_spare_list();
   }
   spare_lists_.back()->begin();
   open_.list = std::move(spare_lists_.back());
@@ -79,6 +110,7 @@ void Queue::retain(std::shared_ptr<const void> object) {
 }
 
 void Queue::account(size_t dispatches, double cost) {
+  ++progress_;
   open_dispatches_ += dispatches;
   open_cost_ += cost;
   if (open_dispatches_ >= kDispatchesPerSubmit || open_cost_ >= kCostPerSubmit) {
@@ -89,10 +121,14 @@ void Queue::account(size_t dispatches, double cost) {
 Ticket Queue::flush() {
   if (open_.list) {
     CommandList& list = *open_.list;
-    list.end();
     open_dispatches_ = 0;
     open_cost_ = 0;
-    submit(list, std::exchange(open_, {}));
+    try {
+      list.end();
+      submit(list, std::exchange(open_, {}));
+    } catch (const Error& error) {
+      fail_with_lost_work(error);
+    }
   }
   return last_ticket_;
 }
@@ -101,7 +137,18 @@ Ticket Queue::submit_recorded(CommandList& list, std::shared_ptr<const void> own
   flush();
   retire();
   submit(list, {.retained = {std::move(owner)}});
+  ++progress_;
   return last_ticket_;
+}
+
+void Queue::shrink() {
+  device_->wait(flush());
+  retire();
+  // One of each stays, so that work can always go on.
+  spare_lists_.resize(std::min<size_t>(spare_lists_.size(), 1));
+  while (pages_.size() > 1) {
+    pages_.pop_front();
+  }
 }
 
 void Queue::submit(CommandList& list, Submission submission) {

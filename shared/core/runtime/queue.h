@@ -5,9 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "base/error.h"
 #include "device/device.h"
 
 namespace tfdml {
+
+// Throws `cause` again, as an error that the device does not recover from.
+[[noreturn]] void fail_with_lost_work(const Error& cause);
 
 // The open command list, the upload memory behind it, and what is in flight. Everything it holds is
 // bounded, so the host waits when it runs too far ahead. Not thread-safe.
@@ -36,6 +40,15 @@ class Queue {
   Ticket flush();
   Ticket submit_recorded(CommandList& list, std::shared_ptr<const void> owner);
 
+  // Rises whenever dispatches have been queued.
+  uint64_t progress() const { return progress_; }
+
+  // Whether all that was submitted has finished.
+  bool is_idle() const { return device_->completed() >= last_ticket_; }
+
+  // Waits for all work, and frees the lists and upload memory that the queue can do without.
+  void shrink();
+
  private:
   struct Submission {
     Ticket ticket = 0;
@@ -49,11 +62,14 @@ class Queue {
   };
 
   void submit(CommandList& list, Submission submission);
+  bool add_page();
   void turn_page();
+  void add_spare_list();
   void retire();
 
   Device* device_;
   Ticket last_ticket_ = 0;
+  uint64_t progress_ = 0;
   Submission open_;
   size_t open_dispatches_ = 0;
   double open_cost_ = 0;

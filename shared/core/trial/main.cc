@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "device/backend.h"
+#include "device/os.h"
 #include "trial/examiner.h"
 
 namespace tfdml::directml {
@@ -30,6 +31,7 @@ Adapter find_adapter(const std::string& position) {
 
 // Does not return: Direct3D 12 crashes under WSL when it is released during exit.
 [[noreturn]] void run(const std::vector<std::string>& arguments) {
+  os::end_with_parent();
   try {
     require(arguments.size() > 1, "give an adapter's position and at least one product");
     Examiner examiner(find_adapter(arguments.front()));

@@ -23,6 +23,7 @@ _ADJUSTMENTS = (
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),
+    ("saving", "keras.src.saving.saving_api"),
     ("export", "keras.src.models.model"),
 )
 

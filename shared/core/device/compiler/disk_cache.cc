@@ -9,9 +9,9 @@
 #include <sstream>
 #include <utility>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/log.h"
-#include "device/environment.h"
 #include "device/os.h"
 
 namespace tfdml {
@@ -76,9 +76,11 @@ DiskCache::DiskCache(fs::path directory, uint64_t max_bytes)
       max_bytes_(max_bytes),
       slack_bytes_(max_bytes / 8),
       bytes_since_trim_(slack_bytes_) {
-  if (!usable_ && logging("debug")) {
-    log_line(cat("shaders are not cached: \"", directory_.string(),
-                 "\" cannot be created, or other users can write to it"));
+  const bool chosen = !environment_variable("TFDML_CACHE_DIR").empty();
+  if (!usable_ && (chosen || logging("debug"))) {
+    log_line(cat("nothing is cached in \"", directory_.string(),
+                 "\": it cannot be created, or other users can write to it. TFDML_CACHE_DIR "
+                 "chooses the folder."));
   }
 }
 

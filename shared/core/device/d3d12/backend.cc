@@ -51,7 +51,6 @@ bool has_all_heap_slots(ID3D12Device* device) {
 class D3d12Backend final : public Backend {
  public:
   D3d12Backend() {
-    check_not_forked();
     found_ = find_adapters();
     devices_.resize(found_.size());
     const SharedLibrary d3d12 = os::load_d3d12();

@@ -87,15 +87,18 @@ class D3d12Device final : public Device {
   }
 
  private:
-  // Waits on an event, because under WSL a wait without one fails after ten seconds.
+  // Waits on an event, because under WSL a wait without one fails after ten seconds. Should this
+  // one fail as well, on a device that is healthy, it is tried again.
   void block_until(Ticket ticket) {
     constexpr std::chrono::milliseconds kRemovalCheckInterval{500};
+    constexpr std::chrono::milliseconds kRetryInterval{1};
     const os::FenceEvent event;
-    check(fence_->SetEventOnCompletion(ticket, event.handle()), "wait for the GPU", device_);
-    while (completed() < ticket) {
+    bool armed = false;
+    do {
+      armed = armed || SUCCEEDED(fence_->SetEventOnCompletion(ticket, event.handle()));
       check(device_->GetDeviceRemovedReason(), "finish its work", device_);
-      event.wait(kRemovalCheckInterval);
-    }
+      event.wait(armed ? kRemovalCheckInterval : kRetryInterval);
+    } while (completed() < ticket);
   }
 
   DeviceLimits limits_{.heap_slots = kMaxHeapSlots, .max_heap_bytes = kMaxBufferBytes};

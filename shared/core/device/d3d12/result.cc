@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "device/common.h"
 
 namespace tfdml::d3d12 {
 namespace {
@@ -26,7 +27,7 @@ const char* meaning(HRESULT result) {
     case DXGI_ERROR_DEVICE_REMOVED:
       return "device removed";
     case DXGI_ERROR_DEVICE_HUNG:
-      return "device hung: Windows stops GPU work that takes too long, so try a smaller batch";
+      return "device hung";
     case DXGI_ERROR_DEVICE_RESET:
       return "device reset";
     case DXGI_ERROR_DRIVER_INTERNAL_ERROR:
@@ -34,6 +35,17 @@ const char* meaning(HRESULT result) {
     default:
       return "failure";
   }
+}
+
+const char* advice_on(HRESULT removal) {
+  if (removal == DXGI_ERROR_DEVICE_HUNG) {
+    return "Windows stops GPU work that takes too long, so try a smaller batch";
+  }
+  if (is_out_of_memory(removal)) {
+    return "Try a smaller batch, or close other programs that use the GPU";
+  }
+  return "Sleep, a driver update or another program can cause this; if it recurs, update the "
+         "driver";
 }
 
 }  // namespace
@@ -51,9 +63,8 @@ std::string describe(HRESULT result) {
 void fail_with(HRESULT result, const char* action, ID3D12Device* device) {
   const HRESULT removal = device == nullptr ? S_OK : device->GetDeviceRemovedReason();
   if (FAILED(removal)) {
-    fail(ErrorCode::unavailable, "Direct3D 12 could not ", action,
-         ": the device was removed and stays unusable until the program restarts. Reason: ",
-         describe(removal));
+    fail_for_good(cat("Direct3D 12 could not ", action, ": the device was removed. Reason: ",
+                      describe(removal), ". ", advice_on(removal)));
   }
   fail(is_out_of_memory(result) ? ErrorCode::resource_exhausted : ErrorCode::internal,
        "Direct3D 12 could not ", action, ": ", describe(result));

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "device/compiler/disk_cache.h"
-#include "device/environment.h"
 #include "device/os.h"
 
 namespace tfdml::directml {
@@ -37,19 +37,27 @@ Library look_in(const std::vector<fs::path>& folders, const fs::path& name) {
   return {.problem = cat(name.string(), " is not in ", join(searched, " or "))};
 }
 
+Library look_in_chosen(const fs::path& folder, const fs::path& name) {
+  Library found = look_in({folder}, name);
+  if (found.path.empty()) {
+    found.problem += ", which TF_DIRECTML_PATH names";
+  }
+  return found;
+}
+
 Library locate(const SearchSettings& settings) {
   if (settings.api != Api::d3d12) {
     return {.problem = "it needs Direct3D 12"};
   }
   const bool chosen = !settings.chosen_folder.empty();
   if (settings.host == Host::simulation && chosen) {
-    return look_in({settings.chosen_folder}, kStandInFileName);
+    return look_in_chosen(settings.chosen_folder, kStandInFileName);
   }
   if (settings.host != Host::windows) {
     return {.problem = "its licence covers only Windows and a real WSL"};
   }
-  return look_in(chosen ? std::vector{settings.chosen_folder} : settings.standard_folders,
-                 os::directml_file_name());
+  return chosen ? look_in_chosen(settings.chosen_folder, os::directml_file_name())
+                : look_in(settings.standard_folders, os::directml_file_name());
 }
 
 Library find_for_this_process() {

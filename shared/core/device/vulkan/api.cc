@@ -14,8 +14,7 @@ void fail_with(VkResult result, const char* action) {
     case VK_ERROR_TOO_MANY_OBJECTS:
       fail(ErrorCode::resource_exhausted, failure, "out of memory");
     case VK_ERROR_DEVICE_LOST:
-      fail(ErrorCode::unavailable, failure,
-           "the device was lost and stays unusable until the program restarts");
+      fail_for_good(failure + "the device was lost");
     case VK_ERROR_INCOMPATIBLE_DRIVER:
       fail(ErrorCode::unavailable, failure, "no driver for Vulkan 1.1 or later is installed");
     case VK_ERROR_INITIALIZATION_FAILED:

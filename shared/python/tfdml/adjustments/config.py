@@ -18,6 +18,8 @@ def install(context: Any) -> None:
         settings = original.fget(self)
         if self.get_visible_devices("GPU"):
             settings.gpu_options.allow_growth = True
+            if hasattr(settings, "pluggable_device_options"):  # Newer versions read these instead.
+                settings.pluggable_device_options.allow_growth = True
             passes = settings.graph_options.rewrite_options
             for name in _native.disabled_passes():
                 if getattr(passes, name) == passes.DEFAULT:
