@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "cluster/guarded_memory.h"
 #include "cluster/runner.h"
 #include "plugin/op_def.h"
 
@@ -146,7 +147,12 @@ std::vector<std::string> host_arguments(const OpDef& op, const OpSpec& spec, con
 
 OpKernel kernel_for(Cluster cluster) {
   return [runner = std::make_shared<ClusterRunner>(std::move(cluster))](KernelContext& call) {
-    runner->run(call.gpu(), gather_arguments(call, runner->cluster().arguments), call);
+    std::vector<Argument> arguments = gather_arguments(call, runner->cluster().arguments);
+    if (checks_bounds()) {
+      run_guarded(*runner, call.gpu(), std::move(arguments), call);
+    } else {
+      runner->run(call.gpu(), std::move(arguments), call);
+    }
   };
 }
 
