@@ -22,7 +22,8 @@ from validation_layer import run_validated  # noqa: E402
 TOOLS = Path(sys.executable).parent
 BUILD = ROOT / "build/venv"
 SIMULATION_BUILD = ROOT / "build/wsl_sim"
-CORE_TESTS = BUILD / "tests/core/tfdml_core_tests"
+CORE_TESTS = "tests/core/tfdml_core_tests"
+RUNTIME_TESTS = "tests/core/tfdml_runtime_tests"
 INSTALL_TESTS = "tests/test_install.py"
 NATIVE_TESTS = "tests/native"
 CONTAINER_TESTS = "tests/containers"
@@ -99,7 +100,12 @@ def on_both_apis(command: list[str], second_run_options: list[str]) -> bool:
 
 
 def core_tests() -> bool:
-    return on_both_apis([str(CORE_TESTS)], ["--test-suite=device"])
+    return all(
+        [
+            on_both_apis([str(BUILD / CORE_TESTS)], ["--test-suite=device"]),
+            on_both_apis([str(BUILD / RUNTIME_TESTS)], []),
+        ]
+    )
 
 
 def python_tests(full: bool) -> bool:

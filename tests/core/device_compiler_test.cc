@@ -1,5 +1,9 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <clocale>
+#include <csignal>
 #include <fstream>
 
 #include "base/counters.h"
@@ -131,6 +135,31 @@ TEST_CASE_FIXTURE(CacheFixture, "a folder that vanishes only causes misses") {
   fs::remove_all(directory);
   cache.store(key, code);
   CHECK_FALSE(cache.load(key));
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "a full disk causes a miss, and leaves no half-written entry") {
+  cache.store(key, code);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{.rlim_cur = code.size() / 2, .rlim_max = usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  cache.store(hash_text("other"), code);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  CHECK_FALSE(cache.load(hash_text("other")));
+  CHECK(cache.load(key) == code);
+  CHECK(files().size() == 1);
+}
+
+TEST_CASE_FIXTURE(CacheFixture, "a read-only folder still gives its entries") {
+  cache.store(key, code);
+  fs::permissions(directory, fs::perms::owner_read | fs::perms::owner_exec);
+  DiskCache read_only(directory, kMaxBytes);
+  read_only.store(hash_text("other"), code);
+  CHECK(read_only.load(key) == code);
+  // Root can write all the same.
+  CHECK(files().size() == (geteuid() == 0 ? 2 : 1));
+  fs::permissions(directory, fs::perms::owner_all);
 }
 
 TEST_CASE_FIXTURE(CacheFixture, "the cache stays bounded, and keeps what is in use") {

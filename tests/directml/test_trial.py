@@ -15,6 +15,23 @@ from tfdml import directml
 report = {**dataclasses.asdict(directml.status()), "trial": directml.trial()}
 print(json.dumps({**report, "loaded": "libdirectml" in open("/proc/self/maps").read()}))
 """
+KILL_THE_PARENT_OF_A_HUNG_TRIAL = """
+import os, select, subprocess, sys, time
+from pathlib import Path
+
+parent = subprocess.Popen([sys.executable, "-c", "from tfdml import directml; directml.trial()"])
+children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
+while parent.poll() is None:
+    time.sleep(0.1)
+    trial = children.read_text().strip()
+    if trial and "stand-in" in Path("/proc", trial, "maps").read_text():
+        break
+ended = os.pidfd_open(int(trial))
+parent.kill()
+if not select.select([ended], [], [], 30)[0]:
+    os.kill(int(trial), 9)
+    sys.exit("the trial program has outlived its parent")
+"""
 
 # A batch of 2; then rows and columns as input, output, taps, stride, dilation and padding.
 PADDED = "2  9 5 3 2 1 1  7 7 3 1 2 2"
@@ -92,6 +109,13 @@ def test_the_trial_says_why_it_failed(behaviour, reason, report):
     assert reason in report(WSL_SIM_DIRECTML=behaviour)["trial"]
 
 
+def test_a_hung_trial_ends_with_its_parent(with_stand_in):
+    process = with_stand_in(
+        "python", "-c", KILL_THE_PARENT_OF_A_HUNG_TRIAL, WSL_SIM_DIRECTML="hang"
+    )
+    assert "outlived" not in process.stderr
+
+
 def test_the_simulation_has_no_library_unless_asked(report):
     found = report(TF_DIRECTML_PATH="")
     assert found["library"] is None
@@ -102,4 +126,4 @@ def test_the_simulation_never_takes_a_file_with_microsofts_name(report, tmp_path
     (tmp_path / "libdirectml.so").touch()
     found = report(TF_DIRECTML_PATH=str(tmp_path), TFDML_DIRECTML="on")
     assert found["library"] is None
-    assert found["trial"] == f"libdirectml-stand-in.so is not in {tmp_path}"
+    assert found["trial"].startswith(f"libdirectml-stand-in.so is not in {tmp_path},")
