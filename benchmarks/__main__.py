@@ -119,8 +119,9 @@ def measure(arguments: argparse.Namespace) -> tuple[list[Result], list[str]]:
 
 def main() -> int:
     arguments = parse_arguments()
+    failures: list[str] = []
     if arguments.load:
-        results, failures = json.loads(arguments.load.read_text()), []
+        results = json.loads(arguments.load.read_text())
     else:
         results, failures = measure(arguments)
     print(report.markdown(results))

@@ -41,7 +41,7 @@ def product(name: str) -> Measurement:
     form, side = name.split()[0], int(name.split()[1])
     length = int(np.clip(CHAIN_MULTIPLY_ADDS // side**3, 1, LONGEST_CHAIN))
 
-    @compiled  # type: ignore[untyped-decorator]
+    @compiled
     def chain(a: Any, b: Any) -> Any:
         b = keras.ops.transpose(b) if form[1] == "T" else b
         for _ in range(length):

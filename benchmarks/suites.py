@@ -64,7 +64,7 @@ SUITES = {
         "Milliseconds for a step of an eager gradient loop",
         "training.eager_loop",
         ("mlp", "convnet", "transformer"),
-        (*OURS, "jax", "torch"),
+        (*OURS, "torch"),
         one_process=True,
     ),
     "predict": Suite(
@@ -77,7 +77,7 @@ SUITES = {
         "Milliseconds for `model(x)` at batch 1",
         "inference.call",
         INFERENCE_MODELS,
-        (*OURS, "jax", "torch"),
+        (*OURS, "torch"),
         one_process=True,
     ),
     "session": Suite(

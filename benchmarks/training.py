@@ -83,17 +83,6 @@ def tensorflow_gradients(model: keras.Model, x: Any, y: Any) -> Any:
     return tape.gradient(loss, model.trainable_variables)
 
 
-def jax_gradients(model: keras.Model, x: Any, y: Any) -> Any:
-    import jax
-
-    def loss(trainable: Any) -> Any:
-        others = [variable.value for variable in model.non_trainable_variables]
-        predictions, _ = model.stateless_call(trainable, others, x, training=True)
-        return model.compute_loss(y=y, y_pred=predictions)
-
-    return jax.grad(loss)([variable.value for variable in model.trainable_variables])
-
-
 def torch_gradients(model: keras.Model, x: Any, y: Any) -> Any:
     import torch
 
@@ -101,4 +90,4 @@ def torch_gradients(model: keras.Model, x: Any, y: Any) -> Any:
     return torch.autograd.grad(loss, [variable.value for variable in model.trainable_variables])
 
 
-GRADIENTS = {"tensorflow": tensorflow_gradients, "jax": jax_gradients, "torch": torch_gradients}
+GRADIENTS = {"tensorflow": tensorflow_gradients, "torch": torch_gradients}

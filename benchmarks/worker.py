@@ -86,6 +86,10 @@ def main() -> None:
             measurements[item] = prepare(arguments.suite, item, runner)
         except Exception:  # The other items are still worth their time; the driver sees the gap.
             traceback.print_exc()
+    print(
+        f"prepared {arguments.suite} {' '.join(measurements)} on {arguments.runner}",
+        file=sys.stderr,
+    )
 
     print(READY_LINE, end="", flush=True)
     sys.stdin.readline()

@@ -29,7 +29,9 @@ class Sketch {
     results_.push_back({value.id(), variable.node().as<Input>()->slot, /*in_place=*/true});
   }
 
-  Plan plan() { return make_plan(graph_, results_, slots_, kHeapBytes); }
+  Plan plan(double submit_cost = 1e12) {
+    return make_plan(graph_, results_, slots_, {kHeapBytes, submit_cost});
+  }
 
  private:
   Graph graph_;

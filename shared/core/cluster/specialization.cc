@@ -52,7 +52,7 @@ Specialization::Specialization(Gpu& gpu, Graph& graph, std::vector<Place> inputs
     ++slot;
   }
   directml::adopt(gpu, graph, results);
-  plan_ = make_plan(graph, results, slot, static_cast<int64_t>(gpu.limits().max_heap_bytes));
+  plan_ = make_plan(graph, results, slot, plan_limits(gpu.adapter(), gpu.limits()));
   executable_ = gpu.compile(std::move(plan_.program));
 }
 

@@ -12,6 +12,10 @@
 //
 //   cbuffer Vectors { [[vk::binding(0, 0)]] RWStructuredBuffer<uint4> vectors[heap_slots]; }
 //
+// Direct3D 12 offers such a view where `typed_quads` is set:
+//
+//   RWBuffer<uint4> vectors[heap_slots] : register(u0, space1);
+//
 // A tensor is a (heap slot, byte offset) pair among the parameters, so a recorded command list
 // holds no tensor address and can be replayed after the tensors have moved.
 #pragma once
@@ -117,6 +121,7 @@ using Ticket = uint64_t;
 
 struct DeviceLimits {
   uint32_t heap_slots = 0;
+  bool typed_quads = false;   // Whether shaders have the typed view of the heaps.
   size_t max_heap_bytes = 0;  // At most 2 GiB, so that byte offsets fit a signed 32-bit number.
 };
 

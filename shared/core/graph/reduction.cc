@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.h"
 #include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "graph/tiling.h"
@@ -25,6 +26,26 @@ Value reduce_lines(const Value& x, Reducer reducer, const Lines& lines) {
   const Value pieces = make_value(x.graph(), Reduce{reducer, lines, splits}, x.dtype(),
                                   {lines.outer, splits, lines.inner}, {x});
   return reduce_lines(pieces, reducer, {lines.outer, splits, lines.inner});
+}
+
+Value scan_lines(const Value& x, Reducer reducer, const Lines& lines) {
+  const int64_t block = scan_block(lines);
+  if (block == lines.length) {
+    return make_value(x.graph(), Scan{reducer, lines}, x.dtype(), x.shape(), {x});
+  }
+  // Each block is scanned alone, and then joined to the total of the blocks before it.
+  const auto [outer, length, inner] = lines;
+  const int64_t count = ceil_div(length, block);
+  const Value identity = splat(x.graph(), identity_of(reducer, x.dtype()), x.dtype());
+  const Value whole = reshape(x, {outer, length, inner});
+  const Value blocks = reshape(pad(whole, {{}, {0, count * block - length}, {}}, identity),
+                               {outer, count, block, inner});
+  const Value totals = scan(reduce(blocks, reducer, {2}, /*keep_dims=*/true), reducer, 1);
+  const Value before =
+      pad(slice_axis(totals, 1, {.count = count - 1}), {{}, {1, 0}, {}, {}}, identity);
+  const Value joined = apply(scalar_op_of(reducer), {before, scan(blocks, reducer, 2)});
+  const Value padded = reshape(joined, {outer, count * block, inner});
+  return reshape(slice_axis(padded, 1, {.count = length}), x.shape());
 }
 
 }  // namespace
@@ -74,9 +95,11 @@ Value sum(const Value& x, const Axes& axes, bool keep_dims) {
 }
 
 Value scan(const Value& x, Reducer reducer, int64_t axis) {
+  if (x.size() == 0) {
+    return x;
+  }
   const Value wide = cast(x, accumulator_of(x.dtype()));
-  const Scan primitive{reducer, lines_along(x.shape(), axis)};
-  return cast(make_value(x.graph(), primitive, wide.dtype(), x.shape(), {wide}), x.dtype());
+  return cast(scan_lines(wide, reducer, lines_along(x.shape(), axis)), x.dtype());
 }
 
 }  // namespace tfdml

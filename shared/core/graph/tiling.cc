@@ -69,8 +69,8 @@ const TileChoice& best_tile(const ProductSize& size, int64_t splits) {
 
 ReduceTile reduce_tile(const Lines& lines, int64_t splits) {
   ReduceTile tile{};
-  tile.inner_lanes = lines.inner % 4 == 0 ? 4 : 1;
-  tile.length_lanes = lines.inner == 1 && lines.length % 4 == 0 ? 4 : 1;
+  tile.inner_lanes = lanes_for(lines.inner);
+  tile.length_lanes = lines.inner == 1 ? lanes_for(lines.length) : 1;
   const int64_t columns = lines.inner / tile.inner_lanes;
   const int64_t reads = ceil_div(lines.length, splits * tile.length_lanes);
 
@@ -103,6 +103,21 @@ int64_t reduce_splits(const Lines& lines) {
     return 1;
   }
   return std::min(room, serial_reads / kMinReadsPerPiece);
+}
+
+int64_t scan_sharers(const Lines& lines) {
+  constexpr int64_t kWholeCacheLines = 32;
+  const int64_t for_memory = lines.inner == 1 ? kWholeCacheLines : 1;
+  const int64_t idle = kCores * kGroupThreads / (lines.outer * lines.inner);
+  const int64_t wanted = std::min(ceil_div<int64_t>(lines.length, 4), std::max(for_memory, idle));
+  return std::min(power_of_two_above(wanted), kGroupThreads);
+}
+
+int64_t scan_block(const Lines& lines) {
+  constexpr int64_t kMaxSerialReads = 256;
+  constexpr int64_t kReadsPerBlock = 16;
+  const int64_t sharers = scan_sharers(lines);
+  return lines.length > sharers * kMaxSerialReads ? sharers * kReadsPerBlock : lines.length;
 }
 
 ProductSize product_size(const MatMul& product) {

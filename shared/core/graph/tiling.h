@@ -8,6 +8,11 @@ namespace tfdml {
 
 constexpr int64_t kGroupThreads = 256;
 
+// How many neighbouring elements a thread handles at once, when they come in runs of `contiguous`.
+inline int64_t lanes_for(int64_t contiguous) {
+  return contiguous % 4 == 0 ? 4 : 1;
+}
+
 // A thread group of a reduction, seen as [outer, length, inner] threads.
 struct ReduceTile {
   int64_t outer;
@@ -20,6 +25,11 @@ struct ReduceTile {
 ReduceTile reduce_tile(const Lines& lines, int64_t splits);
 int64_t reduce_groups(const Lines& lines, int64_t splits);
 int64_t reduce_splits(const Lines& lines);
+
+// The threads that go along one line of a scan together.
+int64_t scan_sharers(const Lines& lines);
+// The length of the blocks that are scanned apart: the lines' own, unless they are very long.
+int64_t scan_block(const Lines& lines);
 
 // `count` independent products of [m, k] and [k, n].
 struct ProductSize {

@@ -24,7 +24,39 @@ bool worth_batching(const Kernel& kernel) {
   return kernel.cost < kMaxBatchedCost;
 }
 
+void set_groups(Dispatch& dispatch, uint32_t groups) {
+  dispatch.groups_y = ceil_div(groups, kMaxGroupsPerAxis);
+  dispatch.groups_x = ceil_div(groups, dispatch.groups_y);
+  dispatch.parameters[0] = groups;
+  dispatch.parameters[1] = dispatch.groups_x;
+}
+
 }  // namespace
+
+void DispatchBuilder::add(Dispatch dispatch) {
+  dispatch.starts_submit = submit_cost_ > 0 && submit_cost_ + dispatch.cost > max_cost_;
+  submit_cost_ = (dispatch.starts_submit ? 0 : submit_cost_) + dispatch.cost;
+  program_.push_back(std::move(dispatch));
+}
+
+void DispatchBuilder::add_in_pieces(const Dispatch& whole) {
+  const uint32_t groups = whole.parameters[0];
+  const size_t record_size = whole.parameters[3] * kRowWords;
+  const double affordable = std::floor(max_cost_ / whole.cost * groups);
+  const auto most = static_cast<uint32_t>(std::clamp<double>(affordable, 1, groups));
+  const uint32_t step = ceil_div(groups, ceil_div(groups, most));
+  for (uint32_t first = 0; first < groups; first += step) {
+    const uint32_t count = std::min(step, groups - first);
+    Dispatch piece = whole;
+    set_groups(piece, count);
+    for (size_t record = kRowWords; record < piece.parameters.size(); record += record_size) {
+      piece.parameters[record] -= first;
+    }
+    piece.cost = whole.cost * count / groups;
+    piece.waits_for_earlier = whole.waits_for_earlier && first == 0;
+    add(std::move(piece));
+  }
+}
 
 void DispatchBuilder::add_level(const std::vector<Kernel>& kernels) {
   std::vector<std::vector<const Kernel*>> batches;
@@ -45,14 +77,15 @@ void DispatchBuilder::add_level(const std::vector<Kernel>& kernels) {
 
   const size_t first = program_.size();
   for (const std::vector<const Kernel*>& batch : batches) {
-    add_batch(batch);
-    program_.back().waits_for_earlier = program_.size() == first + 1;
+    Dispatch dispatch = dispatch_of(batch);
+    dispatch.waits_for_earlier = program_.size() == first;
+    add_in_pieces(dispatch);
   }
 }
 
-void DispatchBuilder::add_batch(std::span<const Kernel* const> batch) {
+Dispatch DispatchBuilder::dispatch_of(std::span<const Kernel* const> batch) {
   const Kernel& first = *batch.front();
-  Dispatch& dispatch = program_.emplace_back();
+  Dispatch dispatch;
   dispatch.source = shader_source(first, batch.size() > 1);
   dispatch.label = batch.size() > 1 ? cat(batch.size(), " like ", first.label) : first.label;
 
@@ -72,12 +105,10 @@ void DispatchBuilder::add_batch(std::span<const Kernel* const> batch) {
     dispatch.cost += kernel->cost;
   }
 
-  dispatch.groups_y = ceil_div(groups, kMaxGroupsPerAxis);
-  dispatch.groups_x = ceil_div(groups, dispatch.groups_y);
-  words[0] = groups;
-  words[1] = dispatch.groups_x;
+  set_groups(dispatch, groups);
   words[2] = static_cast<uint32_t>(batch.size());
   words[3] = static_cast<uint32_t>(record_words(first) / kRowWords);
+  return dispatch;
 }
 
 std::shared_ptr<const std::string> DispatchBuilder::shader_source(const Kernel& kernel,

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "kernels/row_kernel.h"
 #include "kernels/scalar_syntax.h"
 
 namespace tfdml {
@@ -49,6 +50,16 @@ std::string FunctionWriter::value(NodeId id, const Index& index) {
   return values_.at({id, index.base, index.lane});
 }
 
+std::string FunctionWriter::bits(NodeId id, const std::vector<Index>& indices) {
+  const DType dtype = node(id).dtype;
+  std::vector<std::string> parts;
+  parts.reserve(indices.size());
+  for (const Index& index : indices) {
+    parts.push_back(hlsl_encoded(value(id, index), dtype));
+  }
+  return cat(hlsl_bits_type(dtype), indices.size() == 1 ? "" : "4", "(", join(parts, ", "), ")");
+}
+
 std::string FunctionWriter::position(const Index& index) {
   return index.lane > 0 ? let("uint", cat(index.base, " + ", index.lane)) : index.base;
 }
@@ -76,6 +87,7 @@ std::string FunctionWriter::expression(NodeId id, const Index& index) {
   if (current.is<Input>()) {
     return load(id, index, /*original=*/true);
   }
+  kernel_->count_work(id);
   if (current.is<Iota>()) {
     return cat("int(", position(index), ")");
   }
@@ -130,6 +142,9 @@ std::string FunctionWriter::splat(NodeId id, const Splat& splat) {
 
 std::string FunctionWriter::view(NodeId id, const View& view, const Index& index) {
   const NodeId source = node(id).operands[0];
+  if (index.row_length > 0 && repeated_row_length(view, node(source).size) == index.row_length) {
+    return value(source, {Index::kRow});
+  }
   const size_t rank = view.sizes.size();
   const bool one_row = index.in_quad() && rank > 0 && (rank == 1 || view.sizes.back() % 4 == 0);
   const std::vector<std::string> at =

@@ -13,11 +13,14 @@ namespace tfdml {
 // Which element of a node is wanted.
 struct Index {
   static constexpr int kAlone = -1;
+  static constexpr const char* kRow = "share.row";
 
   std::string base;
   // From 0 to 3 if `base` is a multiple of four and all four elements from there on exist, so that
   // one wide load can serve them. The element is then base + lane.
   int lane = kAlone;
+  // If positive, the element lies in the row kRow, among rows of this length.
+  int64_t row_length = 0;
 
   bool in_quad() const { return lane != kAlone; }
 };
@@ -32,12 +35,15 @@ class FunctionWriter {
   std::string value(NodeId id, const Index& index);
   // Supplies an element that the kernel has already computed.
   void assume(NodeId id, const Index& index, const std::string& expression);
+  // The bits of one element, or of a quad, as a store takes them.
+  std::string bits(NodeId id, const std::vector<Index>& indices);
 
+  // The name of a variable that holds the expression's value.
+  std::string let(std::string_view type, const std::string& expression);
   void statement(std::string_view text);
   std::string text(std::string_view signature) const;
 
  private:
-  std::string let(std::string_view type, const std::string& expression);
   std::string position(const Index& index);
   // Splits a position into coordinates. Uses the node's parameter fields below sizes.size().
   std::vector<std::string> coordinates(NodeId id, std::string position,

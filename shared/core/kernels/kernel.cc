@@ -13,6 +13,7 @@
 #include "kernels/kernel_writer.h"
 #include "kernels/map_kernel.h"
 #include "kernels/product_kernels.h"
+#include "kernels/row_kernel.h"
 
 namespace tfdml {
 namespace {
@@ -65,21 +66,18 @@ Kernel emit(KernelWriter& writer, const Node& node, const StencilWeightGradient&
 }
 
 Kernel emit(KernelWriter& writer, const Node& /*node*/, const Scan& scan) {
-  constexpr int64_t kMinRun = 8;
-  constexpr int64_t kBusyThreads = 1 << 16;
   const int64_t lines = scan.lines.outer * scan.lines.inner;
-  const int64_t wanted = std::min(scan.lines.length / kMinRun, kBusyThreads / lines);
-  const auto sharers = static_cast<int64_t>(
-      std::bit_floor(static_cast<uint64_t>(std::clamp<int64_t>(wanted, 1, kGroupThreads))));
+  const int64_t lanes = scan.lines.inner == 1 ? lanes_for(scan.lines.length) : 1;
+  const int64_t sharers = scan_sharers(scan.lines);
+  writer.constant("LANES", lanes);
   writer.parameter("LINES", lines);
   writer.parameter("LENGTH", scan.lines.length);
   writer.divisor("INNER", scan.lines.inner);
   writer.divisor("SHARERS", sharers);
-  writer.parameter("RUN", ceil_div(scan.lines.length, sharers));
   writer.anchor_values();
   writer.shared_values();
-  writer.combiner({scan.reducer}, 1);
-  writer.epilogue(1);
+  writer.combiner({scan.reducer}, lanes);
+  writer.epilogue(lanes);
   return writer.assemble({"scan.hlsl"}, ceil_div(lines * sharers, kGroupThreads),
                          cat("scan ", shape_of(scan.lines)));
 }
@@ -215,6 +213,9 @@ Kernel generate_kernel(const Graph& graph, const Fusion& fusion) {
   KernelWriter writer(graph, fusion);
   if (fusion.anchors.empty()) {
     return map_kernel(writer);
+  }
+  if (fusion.row_length > 0) {
+    return row_kernel(writer);
   }
   const Node& node = graph[fusion.anchors.front()];
   if (node.is<MatMul, Convolution>()) {

@@ -10,13 +10,15 @@
 
 namespace tfdml {
 
-// Nodes that one kernel computes together. They all have the same number of elements.
+// Nodes that one kernel computes together. They all have the same number of elements, or in a row
+// kernel either that of its reductions or that of their operands.
 struct Fusion {
   // At most one primitive with a kernel of its own, or several reductions over the same lines.
   std::vector<NodeId> anchors;
   std::vector<NodeId> stores;
   // Whether the kernel loads a node from memory, and does not compute it.
   std::function<bool(NodeId)> loads;
+  int64_t row_length = 0;  // Positive for a row kernel.
 };
 
 // Two parameter words that must receive the address of a node's elements.
@@ -31,7 +33,7 @@ constexpr double kMultiplyAddsPerByte = 10;
 
 struct Kernel {
   std::string source;
-  // Word 0 is left for the kernel's first group within its dispatch.
+  // Word 0 is left for the place of the kernel's group 0 within its dispatch.
   std::vector<uint32_t> parameters = {0};
   std::vector<BufferUse> buffers;
   bool in_place = true;  // It may overwrite what it reads.

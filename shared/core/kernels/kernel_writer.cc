@@ -165,21 +165,19 @@ void KernelWriter::epilogue(int64_t lanes, std::string_view suffix) {
     }
   }
 
+  std::vector<Index> indices;
+  indices.reserve(lanes);
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    indices.push_back(lane_of(lane, lanes));
+  }
   generated_ += cat("struct ", results, " {\n");
   finish.statement(cat(results, " results"));
   for (size_t k = 0; k < fusion().stores.size(); ++k) {
     const NodeId node = fusion().stores[k];
-    const DType dtype = graph()[node].dtype;
-    const std::string bits_type = cat(hlsl_bits_type(dtype), lanes == 1 ? "" : "4");
-    std::vector<std::string> bits;
-    bits.reserve(lanes);
-    for (int64_t lane = 0; lane < lanes; ++lane) {
-      bits.push_back(hlsl_encoded(finish.value(node, lane_of(lane, lanes)), dtype));
-    }
-    generated_ += cat("  ", bits_type, " r", k, ";\n");
-    finish.statement(cat("results.r", k, " = ", bits_type, "(", join(bits, ", "), ")"));
-    store.statement(cat("store", 8 * byte_width(dtype), lanes == 1 ? "" : "x4", "(",
-                        node_buffer(node), ", i, results.r", k, ")"));
+    generated_ +=
+        cat("  ", hlsl_bits_type(graph()[node].dtype), lanes == 1 ? "" : "4", " r", k, ";\n");
+    finish.statement(cat("results.r", k, " = ", finish.bits(node, indices)));
+    store.statement(store_call(node, "i", cat("results.r", k), indices.size()));
   }
   generated_ += "};\n";
   finish.statement("return results");
@@ -187,6 +185,20 @@ void KernelWriter::epilogue(int64_t lanes, std::string_view suffix) {
   const std::string values = fusion().anchors.empty() ? "" : cat(", Values values[", lanes, "]");
   generated_ += finish.text(cat(results, " finish", suffix, "(uint i", values, ")"));
   generated_ += store.text(cat("void store", suffix, "(uint i, ", results, " results)"));
+}
+
+std::string KernelWriter::store_call(NodeId node, std::string_view index, std::string_view bits,
+                                     size_t lanes) {
+  return cat("store", 8 * byte_width(graph()[node].dtype), lanes == 1 ? "" : "x4", "(",
+             node_buffer(node), ", ", index, ", ", bits, ")");
+}
+
+void KernelWriter::count_work(NodeId node) {
+  constexpr double kMultiplyAddsPerElement = 4;
+  if (counted_.insert(node).second) {
+    kernel_.cost +=
+        static_cast<double>(graph()[node].size) * kMultiplyAddsPerElement / kMultiplyAddsPerByte;
+  }
 }
 
 Kernel KernelWriter::assemble(std::initializer_list<std::string_view> files, int64_t groups,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -42,6 +43,11 @@ class KernelWriter {
   // its first store. Without anchors, `finish` takes only the index.
   void epilogue(int64_t lanes, std::string_view suffix = "");
 
+  void append(std::string_view code) { generated_ += code; }
+  std::string store_call(NodeId node, std::string_view index, std::string_view bits, size_t lanes);
+  // Adds a node that is computed in place to the kernel's cost, once.
+  void count_work(NodeId node);
+
   Kernel assemble(std::initializer_list<std::string_view> files, int64_t groups,
                   std::string_view label, double multiply_adds = 0);
 
@@ -59,6 +65,7 @@ class KernelWriter {
   Kernel kernel_;
   std::string generated_;
   std::map<std::pair<NodeId, int>, uint32_t> first_words_;
+  std::set<NodeId> counted_;
 };
 
 }  // namespace tfdml

@@ -1,6 +1,6 @@
 // Each root goes to the earliest level at which its operands are ready. It may share that level
-// with its newest operands by joining their kernel, if it needs them only at its own index. Since
-// only groups of one level ever merge, no merge can close a cycle.
+// with its newest operands by joining their kernel, if it needs them only at its own index or
+// in its own row. Since only groups of one level ever merge, no merge can close a cycle.
 #include "planner/fuse.h"
 
 #include <algorithm>
@@ -12,6 +12,8 @@
 
 #include "base/arithmetic.h"
 #include "kernels/kernel.h"
+#include "kernels/row_kernel.h"
+#include "planner/access.h"
 
 namespace tfdml {
 namespace {
@@ -20,6 +22,10 @@ constexpr int kMaxGroupWeight = 400;
 // A product repeats its epilogue many times over.
 constexpr int kMaxProductWeight = 160;
 constexpr size_t kMaxSiblingReductions = 3;
+// A row kernel repeats its code for each element that a thread holds.
+constexpr size_t kMaxRowReductions = 6;
+constexpr int64_t kMaxRowElements = 32;
+constexpr int64_t kMaxRowWeight = 4000;
 
 // Levels are sparse until the end. Recurrent loops start a new phase, so that the two directions
 // of a layer run side by side even if one has more work before it.
@@ -28,13 +34,14 @@ constexpr int64_t kPhase = 1 << 24;
 constexpr int64_t kCommitLevel = INT64_MAX / 2;
 
 struct Root {
-  // The stored nodes that it reads, and whether only at the index of the element being made.
-  std::map<NodeId, bool> reads;
+  std::map<NodeId, Access> reads;  // Of stored nodes.
   int weight = 0;
   bool commits = false;
   int64_t level = 0;
-  NodeId leader = 0;            // Union-find over groups.
-  std::vector<NodeId> anchors;  // Of the whole group, on its leader. So is `weight`, once merged.
+  NodeId leader = 0;  // Union-find over groups.
+  // Of the whole group, on its leader. So is `weight`, once merged.
+  std::vector<NodeId> anchors;
+  Access inner_access = Access::same_index();  // Of its members to each other.
 };
 
 class Fuser {
@@ -64,13 +71,13 @@ class Fuser {
     }
     std::set<NodeId> endangered;
     for (const NodeId id : order_) {
-      for (const auto& [read, same_index] : roots_[id].reads) {
+      for (const auto& [read, access] : roots_[id].reads) {
         const auto* input = graph_[read].as<Input>();
         if (input == nullptr || roles_[read] == Role::root || !writers.contains(input->slot)) {
           continue;
         }
         const NodeId writer = writers.at(input->slot);
-        const bool own_element = same_index && leader(writer) == leader(id);
+        const bool own_element = access.is_same_index() && leader(writer) == leader(id);
         if (roots_[id].level >= roots_[writer].level && !own_element) {
           endangered.insert(read);
         }
@@ -90,7 +97,8 @@ class Fuser {
       const Root& root = roots_[leaders[index]];
       level += index > 0 && root.level != roots_[leaders[index - 1]].level ? 1 : 0;
       schedule.group_of[leaders[index]] = static_cast<int>(index);
-      schedule.groups.push_back({.level = level, .anchors = root.anchors});
+      schedule.groups.push_back(
+          {.level = level, .anchors = root.anchors, .row_length = root.inner_access.row_length()});
     }
 
     std::vector<bool> stored(graph_.size());
@@ -99,7 +107,7 @@ class Fuser {
     }
     for (const NodeId id : order_) {
       schedule.group_of[id] = schedule.group_of[leader(id)];
-      for (const auto& [read, same_index] : roots_[id].reads) {
+      for (const auto& [read, access] : roots_[id].reads) {
         if (roles_[read] == Role::given || leader(read) != leader(id)) {
           stored[read] = true;
           schedule.groups[schedule.group_of[id]].reads.push_back(read);
@@ -121,21 +129,22 @@ class Fuser {
     if (is_anchor(graph_[id])) {
       root.anchors = {id};
     }
-    std::set<std::pair<NodeId, bool>> seen;
-    collect_reads(root, id, /*same_index=*/true, seen);
+    std::set<std::pair<NodeId, Access>> seen;
+    collect_reads(root, id, Access::same_index(), seen);
   }
 
-  void collect_reads(Root& root, NodeId id, bool same_index,
-                     std::set<std::pair<NodeId, bool>>& seen) {
+  void collect_reads(Root& root, NodeId id, Access access,
+                     std::set<std::pair<NodeId, Access>>& seen) {
     const Node& node = graph_[id];
     root.weight += weight_of(node);
-    same_index = same_index && node.is<Elementwise, Copy>();
+    access = access.through(graph_, node);
     for (const NodeId operand : node.operands) {
       if (roles_[operand] != Role::inlined) {
-        root.reads.try_emplace(operand, true).first->second &= same_index;
+        Access& known = root.reads.try_emplace(operand, access).first->second;
+        known = known | access;
         ++root.weight;
-      } else if (seen.emplace(operand, same_index).second) {
-        collect_reads(root, operand, same_index, seen);
+      } else if (seen.emplace(operand, access).second) {
+        collect_reads(root, operand, access, seen);
       }
     }
   }
@@ -152,8 +161,8 @@ class Fuser {
       const bool elementwise = root.anchors.empty() && !graph_[*id].is<Input>();
       root.commits =
           scatter != nullptr ? scatter->into_variable : elementwise && !needed_earlier[*id];
-      for (const auto& [read, same_index] : root.reads) {
-        if (!root.commits || !same_index) {
+      for (const auto& [read, access] : root.reads) {
+        if (!root.commits || !access.is_same_index()) {
           needed_earlier[read] = true;
         }
       }
@@ -185,14 +194,29 @@ class Fuser {
            weight <= kMaxProductWeight;
   }
 
-  bool try_merge(const std::set<NodeId>& leaders) {
+  bool can_share_rows(const std::vector<NodeId>& anchors, int weight, int64_t length) const {
+    const auto reduces_the_rows = [&](NodeId id) {
+      return reduced_row_length(graph_[id]) == length;
+    };
+    if (anchors.empty() || !std::ranges::all_of(anchors, reduces_the_rows)) {
+      return false;
+    }
+    const int64_t elements = row_elements_per_thread(length);
+    return anchors.size() <= kMaxRowReductions && elements <= kMaxRowElements &&
+           weight * elements <= kMaxRowWeight;
+  }
+
+  bool try_merge(const std::set<NodeId>& leaders, Access access = Access::same_index()) {
     std::vector<NodeId> anchors;
     int weight = 0;
     for (const NodeId id : leaders) {
       anchors.insert(anchors.end(), roots_[id].anchors.begin(), roots_[id].anchors.end());
       weight += roots_[id].weight;
+      access = access | roots_[id].inner_access;
     }
-    if (leaders.size() == 1 || !can_share_kernel(anchors, weight)) {
+    const bool fits = access.is_same_index() ? can_share_kernel(anchors, weight)
+                                             : can_share_rows(anchors, weight, access.row_length());
+    if (leaders.size() == 1 || !fits) {
       return false;
     }
     const NodeId first = *leaders.begin();
@@ -201,26 +225,29 @@ class Fuser {
     }
     roots_[first].anchors = std::move(anchors);
     roots_[first].weight = weight;
+    roots_[first].inner_access = access;
     return true;
   }
 
   void place(NodeId id) {
     Root& root = roots_[id];
     int64_t newest = root.commits ? kCommitLevel - 1 : -1;
-    for (const auto& [read, same_index] : root.reads) {
+    for (const auto& [read, access] : root.reads) {
       newest = roles_[read] == Role::root ? std::max(newest, roots_[read].level) : newest;
     }
 
     std::set<NodeId> leaders = {id};
     bool joinable = true;
-    for (const auto& [read, same_index] : root.reads) {
+    Access to_newest = Access::same_index();
+    for (const auto& [read, access] : root.reads) {
       // A snapshot must be complete before anything overwrites its input.
       if (roles_[read] == Role::root && roots_[read].level == newest) {
         leaders.insert(leader(read));
-        joinable = joinable && same_index && !graph_[read].is<Input>();
+        joinable = joinable && !graph_[read].is<Input>();
+        to_newest = to_newest | access;
       }
     }
-    root.level = joinable && try_merge(leaders) ? newest : newest + 1;
+    root.level = joinable && try_merge(leaders, to_newest) ? newest : newest + 1;
     if (graph_[id].is<Recurrence>()) {
       root.level = round_up(root.level + 1, kPhase);
     }
@@ -247,8 +274,8 @@ class Fuser {
         join_reader_of(kAnyScalar);
       }
       const int64_t span = reduces ? graph_[node.operands[0]].size : node.size;
-      for (const auto& [read, same_index] : roots_[id].reads) {
-        if (graph_[read].size == span && (same_index || reduces)) {
+      for (const auto& [read, access] : roots_[id].reads) {
+        if (graph_[read].size == span && (access.is_same_index() || reduces)) {
           join_reader_of(read);
         }
       }

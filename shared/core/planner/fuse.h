@@ -20,6 +20,7 @@ struct Group {
   std::vector<NodeId> anchors;
   std::vector<NodeId> stores;
   std::vector<NodeId> reads;
+  int64_t row_length = 0;  // Positive if its members need each other anywhere in rows this long.
 };
 
 struct Schedule {

@@ -151,16 +151,27 @@ void refuse_oversized(const Graph& graph, const Schedule& schedule, int64_t max_
 
 }  // namespace
 
+// Windows resets a GPU that is busy for two seconds. No API tells a GPU's speed, but a card's own
+// memory is a fair guide to it.
+PlanLimits plan_limits(const Adapter& adapter, const DeviceLimits& device) {
+  // A fifth of a second at 100 GFLOP/s and 5 GB/s, as on a slow integrated GPU.
+  constexpr double kSlowestSubmitCost = 1e9;
+  constexpr double kGigabyte = 1 << 30;
+  const bool is_card = !adapter.integrated && !adapter.software;
+  const double scale = is_card ? static_cast<double>(adapter.memory_bytes) / kGigabyte : 1;
+  return {static_cast<int64_t>(device.max_heap_bytes), kSlowestSubmitCost * std::max(scale, 1.0)};
+}
+
 Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
-               int64_t max_heap_bytes) {
+               const PlanLimits& limits) {
   const std::vector<Result> own_results = with_own_nodes(graph, results);
   const Schedule schedule = fuse(graph, own_results);
-  refuse_oversized(graph, schedule, max_heap_bytes);
+  refuse_oversized(graph, schedule, limits.heap_bytes);
 
   Plan plan{.slot_is_read = std::vector<bool>(slot_count)};
-  const MemoryMap memory(graph, schedule, own_results, slot_count, max_heap_bytes, plan);
+  const MemoryMap memory(graph, schedule, own_results, slot_count, limits.heap_bytes, plan);
   const auto locate = [&](const BufferUse& use) { return memory.locate(use); };
-  DispatchBuilder builder(locate);
+  DispatchBuilder builder(locate, limits.submit_cost);
   const int workspace_slot = slot_count + 1 + add_directml_workspace(graph, schedule, plan);
   std::vector<Kernel> level;
   for (int index = 0; index < std::ssize(schedule.groups); ++index) {
@@ -171,7 +182,8 @@ Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
     if (is_directml_step(graph, group)) {
       builder.add(directml_step(graph, group, locate, workspace_slot));
     } else {
-      level.push_back(generate_kernel(graph, {group.anchors, group.stores, loads}));
+      level.push_back(
+          generate_kernel(graph, {group.anchors, group.stores, loads, group.row_length}));
     }
     if (index + 1 == std::ssize(schedule.groups) ||
         schedule.groups[index + 1].level != group.level) {

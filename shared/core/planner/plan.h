@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "device/device.h"
 #include "graph/graph.h"
 #include "planner/fuse.h"
 #include "runtime/program.h"
@@ -18,7 +19,14 @@ struct Plan {
   std::vector<bool> slot_is_read;  // For the caller's slots.
 };
 
+struct PlanLimits {
+  int64_t heap_bytes;
+  double submit_cost;  // Also the most for one dispatch.
+};
+
+PlanLimits plan_limits(const Adapter& adapter, const DeviceLimits& device);
+
 Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
-               int64_t max_heap_bytes);
+               const PlanLimits& limits);
 
 }  // namespace tfdml

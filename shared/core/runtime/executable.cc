@@ -35,6 +35,16 @@ Executable::Executable(Device& device, Program program,
     first_words_.push_back(parameters_.size());
     parameters_.insert(parameters_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
   }
+
+  size_t begin = 0;
+  for (size_t end = 1; end <= program_.size(); ++end) {
+    if (end == program_.size() || program_[end].starts_submit) {
+      recordings_[0].push_back({begin, end});
+      recordings_[1].push_back({begin, end});
+      timed_recordings_.push_back({begin, end, /*timed=*/true});
+      begin = end;
+    }
+  }
 }
 
 void Executable::run(Queue& queue, std::span<const Address> slots, uint64_t heap_epoch) {
@@ -56,7 +66,9 @@ void Executable::run(Queue& queue, std::span<const Address> slots, uint64_t heap
     return;
   }
   upload_parameters(queue, slots);
-  replay(queue, recordings_.at(runs_ % recordings_.size()), heap_epoch);
+  for (Recording& recording : recordings_.at(runs_ % recordings_.size())) {
+    replay(queue, recording, heap_epoch);
+  }
   ++counters().replays;
 }
 
@@ -64,9 +76,16 @@ std::vector<double> Executable::run_timed(Queue& queue, std::span<const Address>
                                           uint64_t heap_epoch) {
   initialize_operators(queue);
   upload_parameters(queue, slots);
-  replay(queue, timed_recording_, heap_epoch);
-  device_->wait(timed_recording_.last_run);
-  return timed_recording_.list->timestamps_in_seconds();
+  for (Recording& recording : timed_recordings_) {
+    replay(queue, recording, heap_epoch);
+  }
+  std::vector<double> times;
+  for (const Recording& recording : timed_recordings_) {
+    device_->wait(recording.last_run);
+    const std::vector<double> own = recording.list->timestamps_in_seconds();
+    times.insert(times.end(), own.begin() + (times.empty() ? 0 : 1), own.end());
+  }
+  return times;
 }
 
 void Executable::initialize_operators(Queue& queue) {
@@ -127,11 +146,13 @@ void Executable::upload_parameters(Queue& queue, std::span<const Address> slots)
   uploaded_slots_.assign(slots.begin(), slots.end());
 }
 
-void Executable::record(CommandList& list, bool timed) const {
+void Executable::record(const Recording& recording) const {
+  CommandList& list = *recording.list;
+  const bool timed = recording.timed;
   list.begin();
-  for (size_t index = 0; index < program_.size(); ++index) {
+  for (size_t index = recording.begin; index < recording.end; ++index) {
     const Dispatch& dispatch = program_[index];
-    if (index > 0 && (dispatch.waits_for_earlier || timed)) {
+    if (index > recording.begin && (dispatch.waits_for_earlier || timed)) {
       list.barrier();
     }
     if (timed) {
@@ -154,16 +175,19 @@ void Executable::record(CommandList& list, bool timed) const {
 void Executable::replay(Queue& queue, Recording& recording, uint64_t heap_epoch) {
   device_->wait(recording.last_run);
   if (!recording.list) {
-    const size_t timestamps = recording.timed ? program_.size() + 1 : 0;
+    const size_t timestamps = recording.timed ? recording.end - recording.begin + 1 : 0;
     recording.list = device_->create_command_list(static_cast<uint32_t>(timestamps));
   }
   if (recording.heap_epoch != heap_epoch) {
-    record(*recording.list, recording.timed);
+    record(recording);
     recording.heap_epoch = heap_epoch;
   }
   // Shaders find their tensors through the parameters, but operators through descriptors.
-  for (size_t position = 0; position < operator_indices_.size(); ++position) {
-    recording.list->rebind(position, operator_places(operator_indices_[position]));
+  size_t position = 0;
+  for (const size_t index : operator_indices_) {
+    if (index >= recording.begin && index < recording.end) {
+      recording.list->rebind(position++, operator_places(index));
+    }
   }
   recording.last_run = queue.submit_recorded(*recording.list, shared_from_this());
 }

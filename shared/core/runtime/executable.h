@@ -28,7 +28,10 @@ class Executable : public std::enable_shared_from_this<Executable> {
   size_t dispatch_count() const { return program_.size(); }
 
  private:
+  // The dispatches from `begin` to `end`, which are one submit.
   struct Recording {
+    size_t begin;
+    size_t end;
     bool timed = false;
     std::unique_ptr<CommandList> list;
     uint64_t heap_epoch = 0;
@@ -40,7 +43,7 @@ class Executable : public std::enable_shared_from_this<Executable> {
   OperatorPlaces operator_places(size_t index) const;
   void append(Queue& queue);
   void upload_parameters(Queue& queue, std::span<const Address> slots);
-  void record(CommandList& list, bool timed) const;
+  void record(const Recording& recording) const;
   void replay(Queue& queue, Recording& recording, uint64_t heap_epoch);
   void log_profile(const std::vector<double>& times) const;
 
@@ -59,8 +62,8 @@ class Executable : public std::enable_shared_from_this<Executable> {
   std::unique_ptr<Buffer> device_parameters_;
   std::vector<Address> uploaded_slots_;
   // A list cannot be in flight twice, so two take turns and the host can run a step ahead.
-  std::array<Recording, 2> recordings_;
-  Recording timed_recording_{.timed = true};
+  std::array<std::vector<Recording>, 2> recordings_;
+  std::vector<Recording> timed_recordings_;
 };
 
 }  // namespace tfdml

@@ -18,9 +18,11 @@ std::shared_ptr<Pipeline> PipelineCache::compile(const std::string& source) {
   if (logging("shaders")) {
     log_line(cat("compiling\n", source));
   }
-  const std::string heap_slots = cat("#define HEAP_SLOTS ", device_->limits().heap_slots, "\n");
+  const DeviceLimits& limits = device_->limits();
+  const std::string bindings = cat("#define HEAP_SLOTS ", limits.heap_slots,
+                                   "\n#define TYPED_QUADS ", limits.typed_quads ? 1 : 0, "\n");
   std::shared_ptr<Pipeline> pipeline =
-      device_->create_pipeline(compile_shader(heap_slots + source, api_));
+      device_->create_pipeline(compile_shader(bindings + source, api_));
   const std::scoped_lock lock(mutex_);
   by_source_.insert(source, pipeline);
   return pipeline;

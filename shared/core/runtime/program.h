@@ -23,6 +23,7 @@ struct Dispatch {
   uint32_t groups_x = 1;
   uint32_t groups_y = 1;
   bool waits_for_earlier = true;
+  bool starts_submit = false;
   double cost = 0;  // Roughly, bytes moved plus a share of the arithmetic.
   std::string label;
   // In place of a shader's source. The parameters are then an OperatorPlaces.

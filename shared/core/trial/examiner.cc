@@ -51,7 +51,10 @@ std::string find_mismatch(const std::vector<float>& actual, const std::vector<fl
 }  // namespace
 
 Examiner::Examiner(const Adapter& adapter)
-    : device_(open_device(adapter)), pipelines_(*device_, adapter.api), queue_(*device_) {}
+    : device_(open_device(adapter)),
+      pipelines_(*device_, adapter.api),
+      queue_(*device_),
+      limits_(plan_limits(adapter, device_->limits())) {}
 
 Verdict Examiner::examine(const Product& product) {
   try {
@@ -119,8 +122,7 @@ Address Examiner::reserve(int64_t bytes) {
 
 Examiner::Contender Examiner::prepare(const Value& result, std::vector<Address> slots) {
   const auto result_slot = static_cast<int>(slots.size());
-  Plan plan = make_plan(result.graph(), {{result.id(), result_slot}}, result_slot + 1,
-                        static_cast<int64_t>(device_->limits().max_heap_bytes));
+  Plan plan = make_plan(result.graph(), {{result.id(), result_slot}}, result_slot + 1, limits_);
   slots.emplace_back();
   slots.push_back(reserve(std::ssize(plan.constants)));
   for (const int64_t bytes : plan.chunk_bytes) {

@@ -5,6 +5,7 @@
 
 #include "cluster/directml/product.h"
 #include "cluster/directml/verdict.h"
+#include "planner/plan.h"
 #include "runtime/executable.h"
 #include "runtime/pipeline_cache.h"
 
@@ -37,6 +38,7 @@ class Examiner {
   std::unique_ptr<Device> device_;
   PipelineCache pipelines_;
   Queue queue_;
+  PlanLimits limits_;
   // All tensors of one product share a buffer, as they do when training.
   std::unique_ptr<Buffer> heap_;
   uint64_t heap_epoch_ = 0;

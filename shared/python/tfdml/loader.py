@@ -24,6 +24,7 @@ _ADJUSTMENTS = (
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),
     ("saving", "keras.src.saving.saving_api"),
+    ("arrays", "keras.src.trainers.data_adapters.array_data_adapter"),
     ("export", "keras.src.models.model"),
 )
 

@@ -7,18 +7,23 @@ namespace {
 
 void check_view(const Buffer* buffer, const D3D12_UNORDERED_ACCESS_VIEW_DESC& view) {
   const bool raw = view.Buffer.Flags == D3D12_BUFFER_UAV_FLAG_RAW;
+  const bool quads = view.Format == DXGI_FORMAT_R32G32B32A32_UINT;
   if (view.ViewDimension != D3D12_UAV_DIMENSION_BUFFER ||
-      (!raw && view.Buffer.StructureByteStride != sizeof(uint32_t))) {
-    not_simulated("views other than raw buffers and structured buffers of words");
+      (!raw && !quads && view.Buffer.StructureByteStride != sizeof(uint32_t))) {
+    not_simulated("views other than raw buffers, structured buffers of words and typed quads");
   }
   require(!raw || (view.Format == DXGI_FORMAT_R32_TYPELESS && view.Buffer.StructureByteStride == 0),
           "a raw view needs the format R32_TYPELESS and no stride");
-  require(raw || view.Format == DXGI_FORMAT_UNKNOWN, "a structured view has a format");
+  require(view.Buffer.StructureByteStride == 0 || view.Format == DXGI_FORMAT_UNKNOWN,
+          "a structured view has a format");
+  require(!quads || view.Buffer.NumElements <= 1U << D3D12_REQ_BUFFER_RESOURCE_TEXEL_COUNT_2_TO_EXP,
+          "a typed view has too many elements");
   if (buffer == nullptr) {
     return;
   }
-  const uint64_t offset = view.Buffer.FirstElement * sizeof(uint32_t);
-  const uint64_t bytes = view.Buffer.NumElements * sizeof(uint32_t);
+  const uint64_t element_bytes = sizeof(uint32_t) * (quads ? 4 : 1);
+  const uint64_t offset = view.Buffer.FirstElement * element_bytes;
+  const uint64_t bytes = view.Buffer.NumElements * element_bytes;
   require(buffer->allows_unordered_access, buffer->name(), " does not allow unordered access");
   require(bytes > 0, "a view of ", buffer->name(), " is empty");
   require(!raw || offset % D3D12_RAW_UAV_SRV_BYTE_ALIGNMENT == 0, "a raw view at offset ", offset,

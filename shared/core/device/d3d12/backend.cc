@@ -48,6 +48,16 @@ bool has_all_heap_slots(ID3D12Device* device) {
   return highest_feature_level(device) >= D3D_FEATURE_LEVEL_11_1;
 }
 
+// On NVIDIA's cards a raw load of four words costs as much as four loads, and a typed one less. The
+// second view needs more slots than binding tier 2 has.
+bool prefers_typed_quads(const Adapter& adapter, ID3D12Device* device) {
+  constexpr uint32_t kNvidiaVendor = 0x10de;
+  const auto options =
+      query_feature<D3D12_FEATURE_DATA_D3D12_OPTIONS>(device, D3D12_FEATURE_D3D12_OPTIONS);
+  return adapter.vendor_id == kNvidiaVendor && options.TypedUAVLoadAdditionalFormats != FALSE &&
+         options.ResourceBindingTier >= D3D12_RESOURCE_BINDING_TIER_3;
+}
+
 class D3d12Backend final : public Backend {
  public:
   D3d12Backend() {
@@ -97,7 +107,7 @@ class D3d12Backend final : public Backend {
     const bool compute = adapter.vendor_id == kAmdVendor || !has_graphics(adapter);
     return make_device(device_of(adapter),
                        compute ? D3D12_COMMAND_LIST_TYPE_COMPUTE : D3D12_COMMAND_LIST_TYPE_DIRECT,
-                       serialize_);
+                       serialize_, prefers_typed_quads(adapter, device_of(adapter)));
   }
 
  private:

@@ -17,8 +17,13 @@ namespace {
 class D3d12Device final : public Device {
  public:
   D3d12Device(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE queue_type,
-              PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize)
-      : device_(device), queue_type_(queue_type), bindings_(device, serialize, limits_.heap_slots) {
+              PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize, bool typed_quads)
+      : limits_{.heap_slots = kMaxHeapSlots,
+                .typed_quads = typed_quads,
+                .max_heap_bytes = kMaxBufferBytes},
+        device_(device),
+        queue_type_(queue_type),
+        bindings_(device, serialize, limits_) {
     const D3D12_COMMAND_QUEUE_DESC description{
         .Type = queue_type, .Flags = D3D12_COMMAND_QUEUE_FLAG_DISABLE_GPU_TIMEOUT};
     check(device->CreateCommandQueue(&description, IID_PPV_ARGS(&queue_)), "create a queue",
@@ -101,7 +106,7 @@ class D3d12Device final : public Device {
     } while (completed() < ticket);
   }
 
-  DeviceLimits limits_{.heap_slots = kMaxHeapSlots, .max_heap_bytes = kMaxBufferBytes};
+  DeviceLimits limits_;
   ID3D12Device* device_;
   D3D12_COMMAND_LIST_TYPE queue_type_;
   Bindings bindings_;
@@ -114,8 +119,9 @@ class D3d12Device final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> make_device(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE queue_type,
-                                    PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize) {
-  return std::make_unique<D3d12Device>(device, queue_type, serialize);
+                                    PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize,
+                                    bool typed_quads) {
+  return std::make_unique<D3d12Device>(device, queue_type, serialize, typed_quads);
 }
 
 }  // namespace tfdml::d3d12

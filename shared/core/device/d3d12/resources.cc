@@ -10,12 +10,18 @@ namespace {
 
 ComPtr<ID3D12RootSignature> create_root_signature(ID3D12Device* device,
                                                   PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize,
-                                                  uint32_t heap_slots) {
-  const D3D12_DESCRIPTOR_RANGE range{.RangeType = D3D12_DESCRIPTOR_RANGE_TYPE_UAV,
-                                     .NumDescriptors = heap_slots};
+                                                  uint32_t heap_slots, uint32_t view_count) {
+  std::vector<D3D12_DESCRIPTOR_RANGE> ranges;
+  ranges.reserve(view_count);
+  for (uint32_t view = 0; view < view_count; ++view) {
+    ranges.push_back({.RangeType = D3D12_DESCRIPTOR_RANGE_TYPE_UAV,
+                      .NumDescriptors = heap_slots,
+                      .RegisterSpace = view,
+                      .OffsetInDescriptorsFromTableStart = view * heap_slots});
+  }
   std::array<D3D12_ROOT_PARAMETER, 2> parameters{};
   parameters[Bindings::kHeapsParameter].ParameterType = D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE;
-  parameters[Bindings::kHeapsParameter].DescriptorTable = {1, &range};
+  parameters[Bindings::kHeapsParameter].DescriptorTable = {view_count, ranges.data()};
   parameters[Bindings::kConstantsParameter].ParameterType = D3D12_ROOT_PARAMETER_TYPE_CBV;
   parameters[Bindings::kConstantsParameter].Descriptor = {.ShaderRegister = 0, .RegisterSpace = 0};
   const D3D12_ROOT_SIGNATURE_DESC description{.NumParameters = parameters.size(),
@@ -30,6 +36,14 @@ ComPtr<ID3D12RootSignature> create_root_signature(ID3D12Device* device,
                                     IID_PPV_ARGS(&signature)),
         "create the root signature", device);
   return signature;
+}
+
+D3D12_UNORDERED_ACCESS_VIEW_DESC view_of(const D3d12Buffer* heap, bool quads) {
+  const size_t bytes = heap != nullptr ? heap->allocated_bytes() : 0;
+  return {.Format = quads ? DXGI_FORMAT_R32G32B32A32_UINT : DXGI_FORMAT_R32_TYPELESS,
+          .ViewDimension = D3D12_UAV_DIMENSION_BUFFER,
+          .Buffer = {.NumElements = static_cast<UINT>(bytes / sizeof(uint32_t) / (quads ? 4 : 1)),
+                     .Flags = quads ? D3D12_BUFFER_UAV_FLAG_NONE : D3D12_BUFFER_UAV_FLAG_RAW}};
 }
 
 }  // namespace
@@ -70,12 +84,13 @@ D3d12Buffer::D3d12Buffer(ID3D12Device* device, BufferKind kind, size_t bytes,
 }
 
 Bindings::Bindings(ID3D12Device* device, PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize,
-                   uint32_t heap_slots)
+                   const DeviceLimits& limits)
     : device_(device),
-      heap_slots_(heap_slots),
-      root_signature_(create_root_signature(device, serialize, heap_slots)) {
+      heap_slots_(limits.heap_slots),
+      view_count_(limits.typed_quads ? 2 : 1),
+      root_signature_(create_root_signature(device, serialize, heap_slots_, view_count_)) {
   const D3D12_DESCRIPTOR_HEAP_DESC description{.Type = D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV,
-                                               .NumDescriptors = heap_slots,
+                                               .NumDescriptors = heap_slots_ * view_count_,
                                                .Flags = D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
   check(device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&descriptors_)),
         "create a descriptor heap", device);
@@ -86,24 +101,22 @@ void Bindings::set_heaps(std::span<Buffer* const> heaps) {
   expect(heaps.size() <= heap_slots_, heaps.size(), " heaps for ", heap_slots_, " slots");
   heaps_.clear();
   slots_.assign(heaps.begin(), heaps.end());
+  for (const Buffer* buffer : heaps) {
+    if (const auto* heap = static_cast<const D3d12Buffer*>(buffer)) {
+      expect(heap->kind() == BufferKind::heap, "a slot was not given a heap");
+      heaps_.push_back(heap->resource());
+    }
+  }
   const UINT stride =
       device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
   D3D12_CPU_DESCRIPTOR_HANDLE descriptor = first_cpu_descriptor(descriptors_.Get());
 
   // Below binding tier 3 every slot needs a descriptor, so an unused one gets a null view.
-  for (size_t slot = 0; slot < heap_slots_; ++slot) {
-    D3D12_UNORDERED_ACCESS_VIEW_DESC view{.Format = DXGI_FORMAT_R32_TYPELESS,
-                                          .ViewDimension = D3D12_UAV_DIMENSION_BUFFER,
-                                          .Buffer = {.Flags = D3D12_BUFFER_UAV_FLAG_RAW}};
-    ID3D12Resource* resource = nullptr;
-    if (slot < heaps.size() && heaps[slot] != nullptr) {
-      const auto& heap = static_cast<const D3d12Buffer&>(*heaps[slot]);
-      expect(heap.kind() == BufferKind::heap, "slot ", slot, " was not given a heap");
-      view.Buffer.NumElements = static_cast<UINT>(heap.allocated_bytes() / sizeof(uint32_t));
-      resource = heap.resource();
-      heaps_.push_back(resource);
-    }
-    device_->CreateUnorderedAccessView(resource, nullptr, &view, descriptor);
+  for (uint32_t index = 0; index < heap_slots_ * view_count_; ++index) {
+    const D3d12Buffer* heap = heap_at(index % heap_slots_);
+    const D3D12_UNORDERED_ACCESS_VIEW_DESC view = view_of(heap, /*quads=*/index >= heap_slots_);
+    device_->CreateUnorderedAccessView(heap != nullptr ? heap->resource() : nullptr, nullptr, &view,
+                                       descriptor);
     descriptor.ptr += stride;
   }
 }

@@ -39,7 +39,8 @@ class Bindings {
   static constexpr UINT kHeapsParameter = 0;
   static constexpr UINT kConstantsParameter = 1;
 
-  Bindings(ID3D12Device* device, PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize, uint32_t heap_slots);
+  Bindings(ID3D12Device* device, PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize,
+           const DeviceLimits& limits);
 
   void set_heaps(std::span<Buffer* const> heaps);
   void bind_to(ID3D12GraphicsCommandList* list) const;
@@ -54,6 +55,7 @@ class Bindings {
  private:
   ID3D12Device* device_;
   uint32_t heap_slots_;
+  uint32_t view_count_;
   ComPtr<ID3D12RootSignature> root_signature_;
   ComPtr<ID3D12DescriptorHeap> descriptors_;
   std::vector<ID3D12Resource*> heaps_;

@@ -11,14 +11,13 @@ void main(uint3 group_id : SV_GroupID, uint thread : SV_GroupIndex) {
   uint high = rows[0].z;
   while (high - low > 1) {
     uint middle = (low + high) / 2;
-    if (rows[1 + middle * rows[0].w].x <= group) {
+    if (int(rows[1 + middle * rows[0].w].x) <= int(group)) {
       low = middle;
     } else {
       high = middle;
     }
   }
   record_row = 1 + low * rows[0].w;
-  group -= parameter(0);
 #endif
-  run(group, thread);
+  run(group - parameter(0), thread);
 }

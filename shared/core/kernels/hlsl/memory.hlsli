@@ -6,6 +6,8 @@
 cbuffer QuadView {
   [[vk::binding(0, 0)]] RWStructuredBuffer<uint4> quad_heaps[HEAP_SLOTS];
 }
+#elif TYPED_QUADS
+RWBuffer<uint4> quad_heaps[HEAP_SLOTS] : register(u0, space1);
 #endif
 
 // Loads through read-only views may pass stores and barriers, and use a faster cache.
@@ -44,7 +46,7 @@ void store32(Tensor tensor, uint i, uint bits) {
 }
 
 uint4 load32x4(Tensor tensor, uint i) {
-#if VULKAN
+#if VULKAN || TYPED_QUADS
   return source_quad_heaps[tensor.heap][(tensor.offset + i * 4) / 16];
 #else
   return source_heaps[tensor.heap].Load4(tensor.offset + i * 4);
@@ -52,7 +54,7 @@ uint4 load32x4(Tensor tensor, uint i) {
 }
 
 void store32x4(Tensor tensor, uint i, uint4 bits) {
-#if VULKAN
+#if VULKAN || TYPED_QUADS
   quad_heaps[tensor.heap][(tensor.offset + i * 4) / 16] = bits;
 #else
   heaps[tensor.heap].Store4(tensor.offset + i * 4, bits);

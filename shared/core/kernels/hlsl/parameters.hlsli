@@ -1,5 +1,6 @@
 // Row 0 holds the dispatch's group count, its groups along x, its record count and the rows in a
-// record. Each record is one kernel's parameters, and begins with that kernel's first group.
+// record. Each record is one kernel's parameters, and begins with the place of that kernel's
+// group 0, which is negative if an earlier dispatch has done some of its groups.
 [[vk::binding(0, 1)]] cbuffer Parameters : register(b0) {
   uint4 rows[1024];
 }
