@@ -218,3 +218,25 @@ def test_only_known_keras_versions_are_adjusted(first_lines, adjusted, run_pytho
 def test_failed_adjustment_is_a_warning(caplog):
     loader._install("xla", re)
     assert "tfdml left re as it is" in caplog.text
+
+
+def test_first_epoch_traces_once():
+    traces = []
+
+    def loss(y, predictions):
+        traces.append(tf.compat.v1.get_default_graph().name)
+        return keras.losses.mean_squared_error(y, predictions)
+
+    model = dense.model()
+    model.compile("adam", loss, metrics=["mae"])
+    model.fit(*dense.data(2 * dense.BATCH_SIZE), batch_size=dense.BATCH_SIZE, verbose=0)
+    assert traces.count("one_step_on_data") == 1
+
+
+def test_arrays_reach_the_gpu_a_batch_at_a_time():
+    model = keras.Sequential([keras.Input((4096,)), keras.layers.Dense(1)])
+    x = np.ones((1024, 4096), np.float32)
+    tf.config.experimental.reset_memory_stats("GPU:0")
+    before = tf.config.experimental.get_memory_info("GPU:0")["current"]
+    model.predict(x, batch_size=64, verbose=0)
+    assert 0 < tf.config.experimental.get_memory_info("GPU:0")["peak"] - before < x.nbytes / 2

@@ -6,6 +6,7 @@ import pytest
 import tensorflow as tf
 
 from support import training
+from support.gpu import counted
 
 POLICIES = ["mixed_float16", "mixed_bfloat16"]
 # How far the losses may be from those in float32.
@@ -62,6 +63,30 @@ def test_overflow_skips_the_step_and_halves_the_scale(gpu_work):
     assert model.optimizer.dynamic_scale.numpy() == 2.0**29
     for old, new in zip(before, model.get_weights()):
         np.testing.assert_array_equal(new, old)
+
+
+def test_scale_grows_and_shrinks_as_on_the_cpu_in_one_cluster(gpu_work, without_gpu):
+    with gpu_work():
+        actual, clusters = train_through_an_overflow()
+    expected, _ = without_gpu(train_through_an_overflow)
+    assert clusters == 1
+    for ours, theirs in zip(actual, expected):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-7)
+
+
+def train_through_an_overflow():
+    """Returns all variables, and the clusters of the last step."""
+    keras.utils.set_random_seed(0)
+    layers = [keras.Input((2,), dtype="int32"), keras.layers.Embedding(5, 3), keras.layers.Dense(1)]
+    model = keras.Sequential(layers)
+    optimizer = keras.optimizers.LossScaleOptimizer(keras.optimizers.AdamW(), 8.0, 2)
+    model.compile(optimizer, "mse")
+    step = tf.function(model.train_step)
+    for target in [1.0, 2.0, 1.0, np.inf, 3.0]:
+        batch = tf.constant([[0, 3]]), tf.fill([1, 2, 1], target)
+        with counted() as work:
+            step(batch)
+    return [value.numpy() for value in model.weights + optimizer.variables], work["clusters_run"]
 
 
 @pytest.mark.parametrize("dtype", [tf.float16, tf.bfloat16])

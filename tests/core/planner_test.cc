@@ -93,6 +93,32 @@ TEST_CASE_FIXTURE(Sketch, "reductions over the same lines share a pass with the 
   CHECK(plan().program.size() == 1);
 }
 
+TEST_CASE_FIXTURE(Sketch, "reductions along rows share a kernel with the work that uses them") {
+  const Value x = input({100, 64}) + input({100, 64});
+  const Value centred = x - sum(x, {1}, true) / 64;
+  output(centred * rsqrt(sum(centred * centred, {1}, true)));
+  const Plan result = plan();
+  CHECK(result.program.size() == 1);
+  CHECK(result.chunk_bytes.empty());
+}
+
+TEST_CASE_FIXTURE(Sketch, "no dispatch or submit costs more than the limit") {
+  constexpr double kLimit = 1e8;
+  const Value square = input({2048, 2048});
+  const WindowAxis axis{.input = 128, .output = 124, .taps = 5};
+  output(sum(matmul(square, square), {0}));
+  output(convolution(input({8, 128, 128, 32}), input({5, 5, 32, 32}), {8, axis, axis}));
+  const Plan result = plan(kLimit);
+  double total = 0;
+  double submit = 0;
+  for (const Dispatch& dispatch : result.program) {
+    submit = (dispatch.starts_submit ? 0 : submit) + dispatch.cost;
+    total += dispatch.cost;
+    CHECK(submit <= kLimit);
+  }
+  CHECK(total > 10 * kLimit);
+}
+
 TEST_CASE_FIXTURE(Sketch, "repeated and unused work is not done") {
   const Value a = input({64, 16});
   const Value b = input({16, 64});

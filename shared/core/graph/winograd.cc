@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "graph/products.h"
 #include "graph/stencils.h"
@@ -27,8 +28,9 @@ Value filter_planes(const Value& filter, const Value& image, const Window& windo
 
 Value convolve(const Value& image, const Value& filter_planes, const Window& window) {
   const Value planes = matmul(to_planes(WinogradStep::input, window, {image}), filter_planes);
-  return make_value(image.graph(), Winograd{WinogradStep::output, window, planes.dim(2)},
-                    DType::float32, output_shape(window, planes.dim(2)), {planes});
+  const Winograd transform{WinogradStep::output, window, planes.dim(2)};
+  const Shape shape = output_shape(window, planes.dim(2));
+  return cast(make_value(image.graph(), transform, DType::float32, shape, {planes}), image.dtype());
 }
 
 // The input gradient is a convolution of the output gradient with the mirrored filter.
@@ -56,8 +58,8 @@ bool suits_winograd(const Window& window, DType dtype, int64_t inputs, int64_t o
   const int64_t tiles = winograd_tiles(window);
   const bool mostly_used = tiles * kWinogradTile * kWinogradTile <= window.output_pixels() * 2;
   const int64_t largest = std::max({tiles * inputs, tiles * outputs, inputs * outputs});
-  return dtype == DType::float32 && applies(window.rows) && applies(window.columns) &&
-         tiles >= kMinTiles && mostly_used && kPlanes * largest <= kMaxPlaneElements &&
+  return is_float(dtype) && applies(window.rows) && applies(window.columns) && tiles >= kMinTiles &&
+         mostly_used && kPlanes * largest <= kMaxPlaneElements &&
          inputs * outputs >= kMinSharedChannels * std::max<int64_t>(inputs + outputs, 1);
 }
 
@@ -79,8 +81,8 @@ Value winograd_filter_gradient(const Value& input, const Value& output_gradient,
   const Value gradients = to_planes(WinogradStep::output_gradient, window, {output_gradient});
   const Value planes = matmul(swap_last_axes(inputs), gradients);
   const Winograd transform{WinogradStep::filter_gradient, window, planes.dim(1) * planes.dim(2)};
-  return make_value(input.graph(), transform, DType::float32, {3, 3, planes.dim(1), planes.dim(2)},
-                    {planes});
+  const Shape shape = {3, 3, planes.dim(1), planes.dim(2)};
+  return cast(make_value(input.graph(), transform, DType::float32, shape, {planes}), input.dtype());
 }
 
 }  // namespace tfdml

@@ -137,7 +137,7 @@ class Fuser {
                      std::set<std::pair<NodeId, Access>>& seen) {
     const Node& node = graph_[id];
     root.weight += weight_of(node);
-    access = access.through(graph_, node);
+    access = access | Access::of_operands(graph_, node);
     for (const NodeId operand : node.operands) {
       if (roles_[operand] != Role::inlined) {
         Access& known = root.reads.try_emplace(operand, access).first->second;
@@ -194,14 +194,15 @@ class Fuser {
            weight <= kMaxProductWeight;
   }
 
-  bool can_share_rows(const std::vector<NodeId>& anchors, int weight, int64_t length) const {
+  bool can_share_rows(const std::vector<NodeId>& anchors, int weight, Access access) const {
     const auto reduces_the_rows = [&](NodeId id) {
-      return reduced_row_length(graph_[id]) == length;
+      return Access::of_operands(graph_, graph_[id]) == access;
     };
-    if (anchors.empty() || !std::ranges::all_of(anchors, reduces_the_rows)) {
+    if (access.row_length() < 0 || anchors.empty() ||
+        !std::ranges::all_of(anchors, reduces_the_rows)) {
       return false;
     }
-    const int64_t elements = row_elements_per_thread(length);
+    const int64_t elements = row_elements_per_thread(access.row_length());
     return anchors.size() <= kMaxRowReductions && elements <= kMaxRowElements &&
            weight * elements <= kMaxRowWeight;
   }
@@ -215,7 +216,7 @@ class Fuser {
       access = access | roots_[id].inner_access;
     }
     const bool fits = access.is_same_index() ? can_share_kernel(anchors, weight)
-                                             : can_share_rows(anchors, weight, access.row_length());
+                                             : can_share_rows(anchors, weight, access);
     if (leaders.size() == 1 || !fits) {
       return false;
     }

@@ -25,6 +25,7 @@ _ADJUSTMENTS = (
     ("steps", "keras.src.backend.tensorflow.trainer"),
     ("saving", "keras.src.saving.saving_api"),
     ("arrays", "keras.src.trainers.data_adapters.array_data_adapter"),
+    ("loss_scale", "keras.src.optimizers.loss_scale_optimizer"),
     ("export", "keras.src.models.model"),
 )
 

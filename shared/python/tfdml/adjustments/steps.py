@@ -2,10 +2,12 @@
 
 Keras takes each batch out of a tf.Optional, and tf.function then looks for the trace that fits it.
 Both cost more than launching the step. This takes the batch directly and remembers the trace.
+It also spares the first epoch of fit its second trace.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable
@@ -23,7 +25,10 @@ def install(trainer: Any) -> None:
         keras_function = make_function(model, step_function)
         step = inspect.getclosurevars(keras_function).nonlocals.get("one_step_on_data")
         step = inspect.unwrap(step, stop=_is_tf_function) if step else None
-        return _direct(model, keras_function, step) if _is_tf_function(step) else keras_function
+        if not _is_tf_function(step):
+            return keras_function
+        is_keras_train_step = getattr(step_function, "__func__", None) is trainer_class.train_step
+        return _direct(model, keras_function, step, builds=is_keras_train_step)
 
     trainer_class._make_function = make_direct_function
 
@@ -32,7 +37,9 @@ def _is_tf_function(function: Any) -> bool:
     return isinstance(function, tf.types.experimental.PolymorphicFunction)
 
 
-def _direct(model: Any, keras_function: Callable[[Any], Any], step: Any) -> Callable[[Any], Any]:
+def _direct(
+    model: Any, keras_function: Callable[[Any], Any], step: Any, *, builds: bool
+) -> Callable[[Any], Any]:
     """Returns a stand-in for keras_function, which runs `step` on an iterator's next batch."""
     # Only the traces for one dataset's structure, by the shapes of a batch's tensors.
     structure = None
@@ -55,11 +62,24 @@ def _direct(model: Any, keras_function: Callable[[Any], Any], step: Any) -> Call
         trace = traces.get(shapes)
         if trace is not None:
             return trace._call_flat(tensors, trace.captured_inputs)
+        if builds:
+            _create_variables(model, batch)
         logs = step(batch)  # A first call may also create variables.
         traces[shapes] = step.get_concrete_function(batch)
         return logs
 
     return function
+
+
+def _create_variables(model: Any, batch: Any) -> None:
+    """tf.function traces twice if the first trace creates variables, as optimizers and metrics do.
+
+    Keras itself creates them ahead in this way on its other backends and under tf.distribute.
+    """
+    if model.optimizer.built or not model.trainable_weights:
+        return
+    with contextlib.suppress(Exception):  # The step then raises the error that users know.
+        model._symbolic_build(data_batch=batch)
 
 
 def _is_plain_step(model: Any, iterator: Any) -> bool:
