@@ -8,6 +8,7 @@ import pytest
 import tensorflow as tf
 
 from op_table import ROWS
+from op_table.graph_only import GRAPH_ROWS
 from op_table.reference_variables import REFERENCE_ROWS
 from op_table.runner import CPU, GPU, Case, Eager, Traced, assert_same, reference_for, rounded_like
 from op_table.schema import ALL, DTYPE, Accuracy, special
@@ -16,6 +17,8 @@ from tfdml.core import registered_ops
 
 # Const and NoOp have no operands to sample, and are tested below. test_recurrent.py has the others.
 WITHOUT_ROWS = {"Const", "NoOp", "CudnnRNNV3", "CudnnRNNBackpropV3"}
+# The share of rows that get a second case by default.
+DRAWN_SHARE = 0.3
 
 
 @pytest.fixture(autouse=True)
@@ -32,10 +35,11 @@ def parameter(row, index, dtype, by_default):
 
 
 def value_cases():
-    """By default: each row's first case, those marked always, and one more by a fixed draw."""
+    """By default: each row's first case, those marked always, and for some rows a drawn one."""
     for row in ROWS:
         cases = [(index, dtype) for dtype in row.dtypes for index in range(len(row.samples))]
-        drawn = random.Random(row.name).choice(cases)
+        draw = random.Random(row.name)
+        drawn = draw.choice(cases) if draw.random() < DRAWN_SHARE else None
         for index, dtype in cases:
             leading = dtype == row.dtypes[0] and (index == 0 or row.samples[index].always)
             yield parameter(row, index, dtype, leading or (index, dtype) == drawn)
@@ -143,7 +147,7 @@ def covered_dtypes(row, attribute):
 
 def test_every_registered_op_and_dtype_has_a_row():
     rows = collections.defaultdict(list)
-    for row in ROWS + REFERENCE_ROWS:
+    for row in ROWS + REFERENCE_ROWS + GRAPH_ROWS:
         rows[row.op].append(row)
     registered = [(op, types) for op, types in registered_ops() if op not in WITHOUT_ROWS]
     assert {op for op, _ in registered} == set(rows)

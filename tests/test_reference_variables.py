@@ -52,7 +52,8 @@ def table_cases():
     for row, origin in TWINS:
         for dtype in row.dtypes:
             for index, sample in enumerate(row.samples):
-                marks = [] if (dtype, index) == (row.dtypes[0], 0) else [pytest.mark.full]
+                leads = (dtype, index) == (row.dtypes[0], 0) and not row.rare
+                marks = [] if leads else [pytest.mark.full]
                 name = f"{row.name}-{dtype}-{index}"
                 yield pytest.param(row, origin, sample, dtype, id=name, marks=marks)
 

@@ -10,6 +10,7 @@
 #include "graph/products.h"
 #include "graph/recurrent.h"
 #include "graph/reduction.h"
+#include "graph/scatter.h"
 #include "planner/plan.h"
 
 namespace tfdml {

@@ -29,6 +29,7 @@ from op_table.schema import (
 )
 
 COUNT = len(SPECIAL_FLOATS)
+NEAR_ONE = [0.499, 0.501, 0.9999, -0.999999, 1.0001]
 SPECIAL_PAIRS = call(special(COUNT, 1), special(COUNT))
 
 
@@ -41,16 +42,21 @@ def few(*shape):
 
 
 def unary(op, dtypes=FLOATS, values=data, edges=None, **options):
-    samples = [call(values(*shape)) for shape in [(3, 7), (), (0, 2), (4, 260)]]
-    samples.append(call(edges or special(COUNT)))
-    return Row(op, dtypes, samples, accuracy=Accuracy.POINTWISE, **options)
+    def of_shape(*shape):
+        return call(values(*shape))
+
+    samples = [of_shape(3, 7), call(edges or special(COUNT))]
+    return Row(op, dtypes, samples, accuracy=Accuracy.POINTWISE, of_shape=of_shape, **options)
 
 
 def binary(op, dtypes=NUMBERS, left=data, right=data, extra=(SPECIAL_PAIRS,), **options):
-    shapes = [((3, 7), (3, 7)), ((2, 1, 8), (5, 1)), ((), ()), ((0, 3), (3,)), ((1028,), ())]
-    samples = [call(left(*a), right(*b)) for a, b in shapes]
+    def of_shape(*shape):
+        return call(left(*shape), right(*shape))
+
+    broadcasts = [((2, 1, 8), (5, 1)), ((0, 3), (3,)), ((1028,), ())]
+    samples = [of_shape(3, 7), *(call(left(*a), right(*b)) for a, b in broadcasts), *extra]
     invalid = [call(left(2, 3), right(4))]
-    return Row(op, dtypes, [*samples, *extra], invalid, Accuracy.POINTWISE, **options)
+    return Row(op, dtypes, samples, invalid, Accuracy.POINTWISE, of_shape=of_shape, **options)
 
 
 def division(op, dtypes, **options):
@@ -64,11 +70,21 @@ def predicate(op, dtypes=NUMBERS, extra=()):
     return binary(op, dtypes, extra=[SPECIAL_PAIRS, call(few(33), few(33)), *extra], gradient=False)
 
 
-def backward(op, first=data, second=data, **attributes):
-    """A gradient op, whose two operands have one shape."""
-    samples = [call(first(*s), second(*s), **attributes) for s in [(3, 7), (), (0, 2), (4, 64)]]
+def paired(op, first=data, second=data, dtypes=FLOATS, **attributes):
+    """An op whose two operands have one shape, as those of a gradient op do."""
+
+    def of_shape(*shape):
+        return call(first(*shape), second(*shape), **attributes)
+
+    samples = [of_shape(3, 7)]
     invalid = [call(first(2, 3), second(4), **attributes)]
-    return Row(op, FLOATS, samples, invalid, Accuracy.POINTWISE, gradient=False)
+    return Row(op, dtypes, samples, invalid, Accuracy.POINTWISE, gradient=False, of_shape=of_shape)
+
+
+def sweep(op, low, high, edges=(), **options):
+    """A function on its whole domain, and at the places where its formula changes."""
+    row = unary(op, values=lambda *shape: between(low, high, *shape), **options)
+    return replace(row, samples=[*row.samples, call(given(edges))] if edges else row.samples)
 
 
 ARITHMETIC = [
@@ -100,6 +116,18 @@ ARITHMETIC = [
         [call([data(3, 5)] * 3), call([data()]), call([data(0)] * 2), call([data(8)] * 40)],
         [call([data(2, 3), data(3)])],
         Accuracy.SUMMED,
+        of_shape=lambda *shape: call([data(*shape)] * 2),
+    ),
+    Row(
+        "Cross",
+        NUMBERS,
+        [call(data(*shape), data(*shape)) for shape in [(2, 5, 3), (3,), (0, 3)]],
+        [call(data(2, 4), data(2, 4)), call(data(2, 3), data(3)), call(data(), data())],
+        Accuracy.SUMMED,
+    ),
+    replace(
+        binary("NextAfter", FLOAT32, extra=[call(special(7, 1), special(COUNT))], rare=True),
+        accuracy=Accuracy.EXACT,
     ),
     Row(
         "ClipByValue",
@@ -114,22 +142,35 @@ ARITHMETIC = [
 FUNCTIONS = [
     *(unary(op, FLOATS + SIGNED) for op in ("Neg", "Abs", "Sign")),
     unary("Square", NUMBERS),
-    unary("Round", FLOATS + INDICES, gradient=False),
+    unary("Round", FLOATS + SIGNED, gradient=False),
     *(unary(op, gradient=False) for op in ("Floor", "Ceil", "Rint", "IsNan", "IsInf", "IsFinite")),
     *(unary(op) for op in ("Exp", "Expm1", "Tanh", "Sigmoid", "Erf", "Erfc")),
     *(unary(op, edges=given([np.nan, np.inf, 0, 1e-7, 40, -1000])) for op in ("Sin", "Cos")),
     *(unary(op, values=positive) for op in ("Sqrt", "Rsqrt", "Log", "Log1p", "Reciprocal")),
-    *(backward(op, positive) for op in ("SqrtGrad", "RsqrtGrad", "ReciprocalGrad")),
-    *(backward(op) for op in ("TanhGrad", "SigmoidGrad")),
+    *(paired(op, positive) for op in ("SqrtGrad", "RsqrtGrad", "ReciprocalGrad")),
+    *(paired(op) for op in ("TanhGrad", "SigmoidGrad")),
+    unary("Inv", values=positive, rare=True),
+    replace(paired("InvGrad", positive), rare=True),
+    sweep("Tan", -1.5, 1.5, [3, -100, 1.57]),
+    *(sweep(op, -0.95, 0.95, NEAR_ONE) for op in ("Asin", "Acos", "Atanh", "Erfinv")),
+    sweep("Atan", -3, 3, [0.414, 0.415, 1e-20, -1e20]),
+    binary("Atan2", FLOATS),
+    *(sweep(op, -4, 4, [1e-10, 9.9, -10.1, 89, -90]) for op in ("Sinh", "Cosh")),
+    sweep("Asinh", -9, 9, [1e-10, 9999, -10001, 3e38]),
+    sweep("Acosh", 1.05, 9, [1.000001, 9999, 10001, 3e38]),
+    sweep("Ndtri", 0.02, 0.98, [1e-30, 1e-9, 0.249, 0.251, 0.50001, 0.999999]),
+    sweep("Lgamma", 0.05, 12, [1e-20, 0.49, 1.001, 1.999, 7.99, 8, 1e6, -0.3, -3, -7.5, -100.2]),
+    # Its gradient needs Polygamma, which runs on the CPU.
+    sweep("Digamma", 0.05, 12, [1e-20, 1.46, 1e6, -0.3, -3, -7.6, -100.2], gradient=False),
 ]
 
 ACTIVATIONS = [
     unary("Relu", NUMBERS),
     unary("Relu6", NUMBERS),
     *(unary(op) for op in ("LeakyRelu", "Elu", "Selu", "Softplus", "Softsign")),
-    *(backward(op, second=lambda *s: whole(-2, 9, *s)) for op in ("ReluGrad", "Relu6Grad")),
-    *(backward(op) for op in ("EluGrad", "SeluGrad", "SoftplusGrad", "SoftsignGrad")),
-    backward("LeakyReluGrad", alpha=1.5),
+    *(paired(op, data, lambda *s: whole(-2, 9, *s), NUMBERS) for op in ("ReluGrad", "Relu6Grad")),
+    *(paired(op) for op in ("EluGrad", "SeluGrad", "SoftplusGrad", "SoftsignGrad")),
+    paired("LeakyReluGrad", alpha=1.5),
     Row(
         "BiasAdd",
         NUMBERS,
@@ -142,6 +183,7 @@ ACTIVATIONS = [
         ],
         [call(data(5, 7), data(5)), call(data(7), data(7)), call(data(5, 7), data(1, 7))],
     ),
+    Row("BiasAddV1", NUMBERS, [call(data(2, 5, 7), data(7))], [call(data(7), data(7))], rare=True),
     Row(
         "BiasAddGrad",
         NUMBERS,
@@ -160,7 +202,21 @@ LOGIC = [
     *(predicate(op) for op in ("Less", "LessEqual", "Greater", "GreaterEqual")),
     unary("LogicalNot", BOOL),
     *(binary(op, BOOL) for op in ("LogicalAnd", "LogicalOr")),
+    paired("ApproximateEqual", tolerance=1.5),
+    *(
+        Row(
+            op,
+            FLOATS,
+            [call(positive(*shape), "here") for shape in [(3, 7), (), (0,)]],
+            [call(given([1, bad]), "here") for bad in (np.nan, np.inf, -np.inf)],
+            gradient=False,
+            alone=True,
+            rare=op.endswith("V2"),
+        )
+        for op in ("CheckNumerics", "CheckNumericsV2")
+    ),
     unary("Invert", INTEGERS),
+    unary("PopulationCount", INTEGERS),
     *(binary(op, INTEGERS) for op in ("BitwiseAnd", "BitwiseOr", "BitwiseXor")),
     *(binary(op, INTEGERS, **SHIFTS) for op in ("LeftShift", "RightShift")),
     Row(
@@ -185,6 +241,7 @@ LOGIC = [
             call(data(0, dtype="bool"), data(0), data()),
         ],
         [call(data(2, dtype="bool"), data(3), data(3))],
+        of_shape=lambda *shape: call(data(*shape, dtype="bool"), data(*shape), data()),
     ),
 ]
 
@@ -203,6 +260,7 @@ CONVERSIONS = [
         label="integers",
         dtypes=INTEGERS + BOOL,
         samples=[call(values(67), DstT=to) for to in ALL for values in (data, special)],
+        of_shape=lambda *shape: call(data(*shape), DstT="int16"),
     ),
     replace(
         CAST,

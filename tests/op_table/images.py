@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from op_table import references
 from op_table.schema import (
+    FLOAT32,
     FLOATS,
     SIGNED,
     Accuracy,
@@ -224,39 +225,65 @@ def batch_norm(shape, channels, **attributes):
     return call(data(*shape), *statistics(channels, 4), epsilon=1e-3, **attributes)
 
 
-def batch_norm_gradient(shape, channels, **attributes):
-    vectors = statistics(channels, 3)
-    return call(data(2, 5, 4, 3), data(*shape), *vectors, given(0, "float32"), **attributes)
+def batch_norm_gradient(op, shape, channels, **attributes):
+    reserved = [given(0, "float32")] if op.endswith("V3") else []
+    return call(data(2, 5, 4, 3), data(*shape), *statistics(channels, 3), *reserved, **attributes)
 
 
-def defined_batch_norm(**arguments):
-    """The CPU leaves the last reserve space unset, and in inference the other two as well."""
-    results = list(tf.raw_ops.FusedBatchNormV3(**arguments))
-    if not arguments.get("is_training", True):
-        results[3:5] = results[1:3]
-    return [*results[:5], tf.zeros([])]
+def defined_batch_norm(op):
+    """The CPU leaves a third reserve space unset, and in inference the other two as well."""
+
+    def reference(**arguments):
+        results = list(getattr(tf.raw_ops, op)(**arguments))
+        if not arguments.get("is_training", True):
+            results[3:5] = results[1:3]
+        return results[:5] + [tf.zeros([])] * len(results[5:])
+
+    return reference
+
+
+BATCH_NORMS = [
+    batch_norm((2, 5, 4, 3), 3),
+    batch_norm((4, 9, 9, 8), 8, exponential_avg_factor=0.1),
+    batch_norm((2, 5, 4, 3), 3, is_training=False),
+    batch_norm((2, 5, 4, 3), 5, data_format="NCHW"),
+]
+VOLUME_NORMS = [
+    batch_norm((2, 3, 2, 4, 6), 6, data_format="NDHWC"),
+    batch_norm((2, 3, 2, 4, 6), 3, data_format="NCDHW"),
+]
+
+
+def batch_norm_rows(version, dtypes, samples, **options):
+    forward, backward = f"FusedBatchNorm{version}", f"FusedBatchNormGrad{version}"
+    options["accuracy"] = Accuracy.SUMMED
+    return [
+        Row(
+            forward,
+            dtypes,
+            samples,
+            [batch_norm((2, 5, 4, 3), 4), batch_norm((2, 5, 3), 3)],
+            reference=defined_batch_norm(forward),
+            **options,
+        ),
+        Row(
+            backward,
+            dtypes,
+            [
+                batch_norm_gradient(backward, (2, 5, 4, 3), 3, is_training=on)
+                for on in (True, False)
+            ],
+            [batch_norm_gradient(backward, *bad) for bad in [((2, 5, 5, 3), 3), ((2, 5, 4, 3), 4)]],
+            gradient=False,
+            **options,
+        ),
+    ]
 
 
 NORMALIZATION_ROWS = [
-    summed(
-        "FusedBatchNormV3",
-        [
-            batch_norm((2, 5, 4, 3), 3),
-            batch_norm((4, 9, 9, 8), 8, exponential_avg_factor=0.1),
-            batch_norm((2, 5, 4, 3), 3, is_training=False),
-            batch_norm((2, 5, 4, 3), 5, data_format="NCHW"),
-            batch_norm((2, 3, 2, 4, 6), 6, data_format="NDHWC"),
-            batch_norm((2, 3, 2, 4, 6), 3, data_format="NCDHW"),
-        ],
-        [batch_norm((2, 5, 4, 3), 4), batch_norm((2, 5, 3), 3)],
-        reference=defined_batch_norm,
-    ),
-    summed(
-        "FusedBatchNormGradV3",
-        [batch_norm_gradient((2, 5, 4, 3), 3, is_training=mode) for mode in (True, False)],
-        [batch_norm_gradient((2, 5, 5, 3), 3), batch_norm_gradient((2, 5, 4, 3), 4)],
-        gradient=False,
-    ),
+    *batch_norm_rows("", FLOAT32, BATCH_NORMS, rare=True),
+    *batch_norm_rows("V2", FLOATS, BATCH_NORMS, rare=True),
+    *batch_norm_rows("V3", FLOATS, BATCH_NORMS + VOLUME_NORMS),
 ]
 
 SAMPLINGS = [{"half_pixel_centers": True}, {"align_corners": True}, {}]

@@ -30,9 +30,16 @@ def outside(op, sample, reference):
 
 STRAYS = given([-1, 2, 4, 2**32 + 1], "int64")
 STRAY_PAIRS = given([[0, 3], [1, 2], [-1, 0], [2**32, 1]], "int64")
-MASK = np.float32([0, 1, 0, 0])
+MASK = np.array([False, True, False, False])
+
+STITCHES = [
+    call([[0, 3], np.int32([[1, 4], [2, 5]])], [data(2, 3), data(2, 2, 3)]),
+    call([np.int32([0, 1, 2]), np.int32(1)], [data(3), data()]),
+]
+BAD_STITCHES = [call([[0, 1]], [data(3)]), call([[0], [1]], [data(1, 2), data(1, 3)])]
 
 GATHERS = [
+    Row("Gather", ALL, [call(data(5, 7), index(5, 2, 4))], [call(data(), index(1, 2))], rare=True),
     Row(
         "GatherV2",
         ALL,
@@ -50,8 +57,9 @@ GATHERS = [
             call(data(2, 5), index(5, 3, 4), 1, batch_dims=1),
             call(data(2, 5, 3), index(2, 2, 5), 1, batch_dims=2),
         ],
+        of_shape=lambda *shape: call(data(5, 2), index(5, *shape), 0),
     ),
-    outside("GatherV2", call(data(4), STRAYS, 0), lambda params, **_: params[2] * MASK),
+    outside("GatherV2", call(data(4), STRAYS, 0), lambda params, **_: tf.where(MASK, params[2], 0)),
     Row(
         "GatherNd",
         ALL,
@@ -64,7 +72,11 @@ GATHERS = [
         ],
         [call(data(4), index(4, 3, 2)), call(data(4), index(4)), call(data(0, 2), index(1, 3, 1))],
     ),
-    outside("GatherNd", call(data(2, 3), STRAY_PAIRS), lambda params, **_: params[1, 2] * MASK),
+    outside(
+        "GatherNd",
+        call(data(2, 3), STRAY_PAIRS),
+        lambda params, **_: tf.where(MASK, params[1, 2], 0),
+    ),
     Row(
         "OneHot",
         ALL,
@@ -90,14 +102,21 @@ GATHERS = [
         ],
         [call(data(4, 5), index(3, 3), 1), *(call(data(4, 5), index(3, 4), d) for d in (0, 2, -1))],
     ),
+    Row("DynamicStitch", ALL, STITCHES, BAD_STITCHES),
+    # It leaves the winner of equal indices open.
+    Row("ParallelDynamicStitch", ALL, STITCHES[:1], BAD_STITCHES, rare=True),
     Row(
-        "DynamicStitch",
+        "DynamicPartition",
         ALL,
         [
-            call([[0, 3], np.int32([[1, 4], [2, 5]])], [data(2, 3), data(2, 2, 3)]),
-            call([np.int32([0, 1, 2]), np.int32(1)], [data(3), data()]),
+            call(data(9, 3), index(3, 9), 4),
+            call(data(2, 1500), index(2, 2, 1500), 2),
+            call(data(3), index(2), 2),
+            call(data(0, 3), index(2, 0), 2),
         ],
-        [call([[0, 1]], [data(3)]), call([[0], [1]], [data(1, 2), data(1, 3)])],
+        [call(data(3), index(2, 4), 2), call(data(2), given([0, 2], "int32"), 2)],
+        gradient=False,
+        alone=True,
     ),
     Row(
         "Where",
@@ -116,18 +135,33 @@ GATHERS = [
 ]
 
 
-def tensor_scatter(op, dtypes):
+def tensor_scatter(op, dtypes, **options):
     samples = [
         call(data(4, 3), index(4, 9, 1), data(9, 3)),
         call(data(3, 4, 5), index(3, 2, 4, 3, dtype="int64"), data(2, 4)),
         call(data(4, 3), index(4, 0, 1), data(0, 3)),
+        call(data(20, 3), index(4, 9, 1), data(9, 3)),
+        call(data(90, 3), index(4, 9, 1), data(9, 3)),
     ]
     invalid = [
         call(data(4, 3), index(4, 9, 1), data(9, 2)),
         call(data(4, 3), index(4, 9, 1), data(8, 3)),
         call(data(4), index(4, 9, 2), data(9)),
     ]
-    return Row(op, dtypes, samples, invalid, Accuracy.SUMMED)
+    return Row(op, dtypes, samples, invalid, Accuracy.SUMMED, **options)
+
+
+def in_place(op, dtypes, reference):
+    """The CPU's kernels would overwrite the sample."""
+    samples = [call(data(4, 3), given([1, -1, 6], "int32"), data(3, 3))]
+    return Row(
+        op,
+        dtypes,
+        samples,
+        gradient=False,
+        reference=lambda x, i, v: reference(x, i[:, None] % 4, v),
+        rare=True,
+    )
 
 
 def segments(op, dtypes=NUMBERS, extra=(), accuracy=Accuracy.SUMMED):
@@ -140,9 +174,6 @@ def segments(op, dtypes=NUMBERS, extra=(), accuracy=Accuracy.SUMMED):
     invalid = [call(data(9, 3), index(4, 8), 4), call(data(9), index(4, 9), -1)]
     return Row(op, dtypes, samples, invalid, accuracy)
 
-
-# There is no atomic way to multiply these.
-NARROW = tuple(dtype for dtype in NUMBERS if not dtype.endswith("64"))
 
 SCATTERS = [
     Row(
@@ -163,15 +194,46 @@ SCATTERS = [
     ),
     tensor_scatter("TensorScatterUpdate", ALL),
     *(tensor_scatter(f"TensorScatter{kind}", NUMBERS) for kind in ("Add", "Sub", "Min", "Max")),
+    tensor_scatter("ScatterNdNonAliasingAdd", NUMBERS, rare=True),
+    in_place("InplaceUpdate", ALL, tf.tensor_scatter_nd_update),
+    in_place("InplaceAdd", NUMBERS, tf.tensor_scatter_nd_add),
+    in_place("InplaceSub", NUMBERS, tf.tensor_scatter_nd_sub),
     segments("UnsortedSegmentSum", extra=[always(call(data(3000, 8), index(5, 3000), 5))]),
-    segments("UnsortedSegmentProd", NARROW),
+    segments("UnsortedSegmentProd"),
     segments("UnsortedSegmentMin", accuracy=Accuracy.EXACT),
     segments("UnsortedSegmentMax", accuracy=Accuracy.EXACT),
 ]
 
+DIAGONAL_TYPES = ("float32", "float16", "int32", "int64")
 ALIGNMENTS = ["RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"]
 
+
+def earlier(op, samples, invalid, dtypes=ALL):
+    return Row(op, dtypes, samples, invalid, static_shapes=True, rare=True)
+
+
 DIAGONALS = [
+    earlier("MatrixDiagPart", [call(data(2, 3, 5)), call(data(0, 0))], [call(data(3))]),
+    earlier("MatrixDiag", [call(data(2, 4)), call(data(0))], [call(data())]),
+    earlier("MatrixSetDiag", [call(data(2, 3, 4), data(2, 3))], [call(data(3, 4), data(4))]),
+    earlier("MatrixDiagPartV2", [call(data(2, 3, 4), [-2, 3], data())], [call(data(3), 0, data())]),
+    earlier(
+        "MatrixDiagV2",
+        [call(data(2, 4, 3), [-1, 2], 3, -1, data())],
+        [call(data(3), 0, 2, 2, data())],
+    ),
+    earlier(
+        "MatrixSetDiagV2",
+        [call(data(4, 3), data(4, 3), [-2, 1])],
+        [call(data(3, 4), data(4), 0)],
+    ),
+    Row("Diag", DIAGONAL_TYPES, [call(data(*s)) for s in [(2, 3), (1,), (0,)]], [call(data())]),
+    Row(
+        "DiagPart",
+        DIAGONAL_TYPES,
+        [call(data(*shape, *shape)) for shape in [(2, 3), (1,), (0,)]],
+        [call(data(2, 3)), call(data(3))],
+    ),
     Row(
         "MatrixDiagPartV3",
         ALL,

@@ -7,6 +7,7 @@ from op_table import references
 from op_table.schema import (
     ALL,
     ALL_BUT_INT32,
+    DTYPE,
     FLOAT32,
     FLOATS,
     INDICES,
@@ -18,6 +19,7 @@ from op_table.schema import (
     data,
     on_host,
     special,
+    whole,
 )
 
 TENSORS = [call(data(3, 7)), call(data()), call(data(0, 2)), call(special(16))]
@@ -94,8 +96,17 @@ BUILTIN = [
 
 CREATION = [
     Row("Snapshot", ALL, TENSORS, gradient=False),
-    Row("ZerosLike", ALL, TENSORS, gradient=False),
+    Row("DeepCopy", ALL, TENSORS, gradient=False, reference=lambda x: x, rare=True),
+    Row("ZerosLike", ALL, TENSORS, gradient=False, of_shape=lambda *shape: call(data(*shape))),
     Row("OnesLike", ALL, TENSORS, gradient=False),
+    Row(
+        "Empty",
+        ALL,
+        [call(on_host(shape, "int32"), DTYPE, init=True) for shape in ([3, 7], [0])],
+        [call([-1], DTYPE)],
+        gradient=False,
+        rare=True,
+    ),
     Row(
         "Fill",
         ALL,
@@ -126,12 +137,31 @@ LAYOUT = [
             call(data(), np.int32([])),
         ],
         [call(data(2, 3), order) for order in ([0], [0, 0], [0, 2], [[0, 1]])],
+        of_shape=lambda *shape: call(data(*shape), np.int32(range(len(shape)))[::-1]),
+    ),
+    Row("ConjugateTranspose", ALL, [call(data(2, 3, 5), [2, 0, 1])], rare=True),
+    Row(
+        "Roll",
+        ALL,
+        [call(data(3, 7), 2, 1), call(data(3, 4, 5), np.int64([-7, 2**30, 1]), [0, -1, 0])],
+        [call(data(), 1, 0), call(data(3), 1, 1), call(data(3), [1, 2], [0])],
+        of_shape=lambda *shape: call(data(*shape), 1, 0),
+        min_rank=1,
+    ),
+    Row(
+        "Reverse",
+        ALL,
+        [call(data(2, 3, 5), [True, False, True])],
+        [call(data(2, 3), [True])],
+        rare=True,
     ),
     Row(
         "ReverseV2",
         ALL,
         [call(data(2, 3, 5), [0, -1]), call(data(3, 8), [1]), call(data(0, 2), [0])],
         [call(data(2, 3), axes) for axes in ([2], [0, 0], 0)],
+        of_shape=lambda *shape: call(data(*shape), [0]),
+        min_rank=1,
     ),
     Row(
         "BroadcastTo",
@@ -155,12 +185,16 @@ LAYOUT = [
         ],
         [call([data(3, 2), other], 1) for other in (data(4, 2), data(3))]
         + [call([data(2)] * 2, 1)],
+        of_shape=lambda *shape: call([data(*shape)] * 2, -1),
+        min_rank=1,
     ),
+    Row("Concat", ALL, [call(1, [data(3, 2), data(3, 5)])], [call(1, [data(2)] * 2)], rare=True),
     Row(
         "Pack",
         ALL,
         [call([data(3, 2)] * 3, axis=1), call([data()] * 5), call([data(4)], axis=-1)],
         [call([data(3), data(2)]), call([data(3)] * 2, axis=2)],
+        of_shape=lambda *shape: call([data(*shape)] * 3),
     ),
     Row(
         "SpaceToDepth",
@@ -178,6 +212,20 @@ LAYOUT = [
             label="nchw",
         )
         for op in ("SpaceToDepth", "DepthToSpace")
+    ),
+    Row(
+        "SpaceToBatch",
+        NUMBERS,
+        [call(data(2, 5, 4, 3), [[1, 0], [0, 2]], 2)],
+        [call(data(2, 5, 4, 3), [[0, 0], [0, 0]], 2), call(data(4, 4, 3), [[0, 0], [0, 0]], 2)],
+        rare=True,
+    ),
+    Row(
+        "BatchToSpace",
+        NUMBERS,
+        [call(data(8, 3, 2, 3), [[1, 0], [0, 2]], 2)],
+        [call(data(6, 3, 2, 3), [[0, 0], [0, 0]], 2)],
+        rare=True,
     ),
     widened(
         "SpaceToBatchND",
@@ -242,6 +290,10 @@ SLICING = [
             strided([0, 0], [1, 1], [1, 1], ellipsis=3),
             strided([0, 0], [1], [1]),
         ],
+        of_shape=lambda *shape: call(
+            data(*shape), [0, 1], [0, 0], [1, 1], end_mask=2, ellipsis_mask=1
+        ),
+        min_rank=1,
     ),
     Row(
         "StridedSliceGrad",
@@ -311,4 +363,28 @@ PADDING = [
     ),
 ]
 
-ROWS = BUILTIN + CREATION + LAYOUT + SLICING + PADDING
+CHANNELS_FIRST = {"src_format": "NDHWC", "dst_format": "NCDHW"}
+BAD_FORMATS = [call(whole(0, 4, 4), "NHWC", target) for target in ("NCH", "NCHH", "NCHX")]
+
+DATA_FORMATS = [
+    Row(
+        "DataFormatDimMap",
+        INDICES,
+        [call(whole(-4, 4, 3, 7)), call(whole(-5, 5, 20), **CHANNELS_FIRST)],
+        BAD_FORMATS,
+        rare=True,
+    ),
+    Row(
+        "DataFormatVecPermute",
+        INDICES,
+        [
+            *(call(data(*shape)) for shape in [(4,), (4, 2)]),
+            call(data(2), "NHWC", "WCNH"),
+            *(call(data(*shape), **CHANNELS_FIRST) for shape in [(5,), (3, 2)]),
+        ],
+        [*BAD_FORMATS, call(data(3)), call(data(4, 3))],
+        rare=True,
+    ),
+]
+
+ROWS = DATA_FORMATS + BUILTIN + CREATION + LAYOUT + SLICING + PADDING

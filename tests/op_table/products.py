@@ -3,7 +3,18 @@
 import numpy as np
 import tensorflow as tf
 
-from op_table.schema import DTYPE, FLOAT32, FLOATS, Accuracy, Row, always, call, data, given
+from op_table.schema import (
+    DTYPE,
+    FLOAT32,
+    FLOATS,
+    INDICES,
+    Accuracy,
+    Row,
+    always,
+    call,
+    data,
+    given,
+)
 
 
 def matmul(m, k, n, transpose_a=False, transpose_b=False):
@@ -41,6 +52,10 @@ MATMULS = [
     matmul(0, 3, 2),
     matmul(2, 0, 3),
     call(given([[np.nan, 1], [np.inf, 1], [1, 2]]), given([[1, 0, -1], [1, 1, 1]])),
+]
+
+INTEGER_MATMULS = [matmul(*size, *flags) for size, flags in zip(SIZES[3:7], FLAGS)] + [
+    matmul(2, 0, 3)
 ]
 
 BATCHED = [
@@ -81,6 +96,20 @@ ROWS = [
         MATMULS,
         [call(data(2, 3), data(4, 5)), call(data(3), data(3, 2)), call(data(1, 2, 3), data(3, 2))],
         Accuracy.SUMMED,
+    ),
+    Row("MatMul", INDICES, INTEGER_MATMULS, label="integers"),
+    *(
+        Row(op, INDICES, BATCHED, rare=True, label="integers")
+        for op in ("BatchMatMul", "BatchMatMulV2")
+    ),
+    Row("BatchMatMulV2", INDICES, BROADCAST, rare=True, label="broadcast-integers"),
+    Row(
+        "Einsum",
+        INDICES,
+        [einsum("bij,jk->kbi", (2, 3, 4), (4, 5))],
+        reference=lambda inputs, equation: tf.constant(np.einsum(equation, *inputs)),
+        rare=True,
+        label="integers",
     ),
     Row("BatchMatMul", FLOATS, BATCHED, [*BAD_BATCHES, BROADCAST[1]], Accuracy.SUMMED),
     Row("BatchMatMulV2", FLOATS, BROADCAST + BATCHED, BAD_BATCHES, Accuracy.SUMMED),

@@ -43,6 +43,7 @@ BAD_AXES = [call(data(2, 3), [2]), call(data(2, 3), [-3]), call(data(2, 3), [0, 
 def reduction(op, dtypes, values=data, extra=(), **options):
     samples = [call(values(*shape), axes) for shape, axes in SMALL]
     samples.append(call(values(2, 3, 4), np.int64([1]), keep_dims=True))
+    options["of_shape"] = lambda *shape: call(values(*shape), list(range(0, len(shape), 2))[:3])
     return Row(op, dtypes, [*samples, *extra], BAD_AXES, Accuracy.SUMMED, **options)
 
 
@@ -86,7 +87,8 @@ def scan(op, dtypes, values, long_values, **options):
 def softmax(op):
     samples = [call(data(*shape)) for shape in [(5, 10), (7,), (2, 3, 129), (2, 5000), (0, 3)]]
     samples.append(call(given([[1000, 0, -1000], [-np.inf, 0, 1], [np.nan, 0, 1], [np.inf, 0, 1]])))
-    return Row(op, FLOATS, samples, [call(data())], Accuracy.POINTWISE)
+    options = {"of_shape": lambda *shape: call(data(*shape)), "min_rank": 1}
+    return Row(op, FLOATS, samples, [call(data())], Accuracy.POINTWISE, **options)
 
 
 def nan_for_bad_labels(features, labels):
@@ -111,6 +113,7 @@ ROWS = [
     reduction("Min", NUMBERS, extra=EDGES),
     reduction("Prod", FLOATS, near_one, EDGES),
     reduction("Prod", INTEGERS, label="integers"),
+    reduction("EuclideanNorm", FLOATS, extra=EDGES),
     reduction("All", BOOL, lambda *shape: whole(0, 6, *shape)),
     reduction("Any", BOOL, lambda *shape: whole(0, 2, *shape)),
     long_lines("Sum", (*FLOATS, "int64", "uint8"), lambda *shape: between(-1, 100, *shape)),
@@ -121,6 +124,7 @@ ROWS = [
     scan("Cumsum", NUMBERS, data, data),
     scan("Cumprod", FLOATS, near_one, lambda *shape: between(0.99, 1.01, *shape)),
     scan("Cumprod", INTEGERS, data, data, label="integers"),
+    scan("CumulativeLogsumexp", FLOATS, data, lambda *shape: between(-200, 200, *shape)),
     softmax("Softmax"),
     softmax("LogSoftmax"),
     Row(
@@ -158,6 +162,7 @@ ROWS = [
         reference=nan_for_bad_labels,
         label="outside",
     ),
+    Row("InTopK", INDICES, [call(data(20, 6, dtype="float32"), whole(0, 6, 20), 2)], rare=True),
     Row(
         "InTopKV2",
         INDICES,

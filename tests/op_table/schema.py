@@ -44,6 +44,7 @@ class Data:
     host: bool = False  # The op reads it on the host.
     variable: bool = False
     smooth: bool = True  # Gradients are compared only where all arguments are ordinary numbers.
+    free_shape: tuple | None = None  # Its shape, if any numbers at all would do.
 
     def draw(self, random, dtype):
         dtype = tf.as_dtype(self.dtype or dtype)
@@ -64,7 +65,7 @@ def data(*shape, dtype=None):
         wide = random.integers(dtype.min, dtype.max, shape, kind, endpoint=True)
         return wide >> random.integers(0, 8 * dtype.size - 1, shape, kind)
 
-    return Data(make, dtype)
+    return Data(make, dtype, free_shape=shape)
 
 
 def divisors(*shape):
@@ -84,6 +85,10 @@ def between(low, high, *shape):
 def whole(low, high, *shape, dtype=None):
     """Whole numbers from low to below high. A narrow range gives ties and repeated indices."""
     return Data(lambda random, _: random.integers(low, high, shape), dtype)
+
+
+def distinct(limit, count, dtype="int32"):
+    return Data(lambda random, _: random.permutation(limit)[:count], dtype)
 
 
 def special(*shape):
@@ -146,6 +151,9 @@ class Row:
     stateful: bool = False  # Each kernel has its own stream of results.
     static_shapes: bool = False  # TensorFlow cannot trace it, or its gradient, without them.
     rare: bool = False  # Its values and gradients are compared only with --full.
+    # Makes a call from the shape of the main operand. edges.py supplies the shapes.
+    of_shape: Callable[..., Call] | None = None
+    min_rank: int = 0
     label: str = ""
 
     @property

@@ -96,8 +96,8 @@ class NodeOp final : public Op {
 };
 
 std::vector<Value> in_declared_types(const ClusterNode& node, std::vector<Value> outputs) {
-  for (size_t index = 0; index < node.output_types.size(); ++index) {
-    outputs.at(index) = rounded_to(outputs.at(index), node.output_types[index]);
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    outputs[index] = rounded_to(outputs[index], node.output_types.at(index));
   }
   return outputs;
 }

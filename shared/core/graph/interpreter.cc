@@ -101,7 +101,8 @@ class Interpreter {
       const auto row = static_cast<int64_t>(operand(1)[i / scatter.width]);
       if (row >= 0 && row < scatter.rows) {
         Scalar& total = result[row * scatter.width + i % scatter.width];
-        total = combine(scatter.reducer, total, operand(2)[i]);
+        const Scalar update = operand(2)[i];
+        total = scatter.overwrites ? from_bits(update) : combine(scatter.reducer, total, update);
       }
     }
     return result;
@@ -122,6 +123,11 @@ class Interpreter {
       result[i] = element(i);
     }
     return result;
+  }
+
+  Scalar from_bits(Scalar bits) const {
+    const DType bits_dtype = unsigned_of_width(byte_width(node_.dtype));
+    return compute_scalar(ScalarOp::bitcast, bits_dtype, node_.dtype, {bits});
   }
 
   Scalar combine(Reducer reducer, Scalar a, Scalar b) const {

@@ -7,22 +7,12 @@
 #include "base/error.h"
 #include "graph/elementwise.h"
 #include "graph/layout.h"
-#include "graph/reduction.h"
 
 namespace tfdml {
 namespace {
 
 // Each element of a concatenation looks at every part, so long lists are joined in rounds.
 constexpr size_t kMaxJoinedParts = 4;
-
-// Indices that int32 cannot hold become -1, which is out of range everywhere.
-Value as_positions(const Value& indices) {
-  Value narrow = cast(indices, DType::int32);
-  if (byte_width(indices.dtype()) < 8) {
-    return narrow;
-  }
-  return select(equal(cast(narrow, indices.dtype()), indices), narrow, -1);
-}
 
 Value concat_few(const std::vector<Value>& parts, int64_t axis) {
   Shape shape = parts.front().shape();
@@ -45,25 +35,6 @@ Value concat_few(const std::vector<Value>& parts, int64_t axis) {
     before += part.dim(axis);
   }
   return bitcast(result, dtype);
-}
-
-Shape shape_of_rows(const Value& base, int64_t rows) {
-  return {rows, lines_along(base.shape(), 0).inner};
-}
-
-// Atomics have 32 bits. The high words settle first, and then the low words of those that won.
-Value scatter_wide_extreme(const Value& base, const Value& indices, const Value& updates,
-                           Reducer reducer) {
-  const DType high_dtype = is_signed_integer(base.dtype()) ? DType::int32 : DType::uint32;
-  const auto high = [&](const Value& x) { return cast(x >> 32, high_dtype); };
-  const Value loser = splat(base.graph(), identity_of(reducer, DType::uint32), DType::uint32);
-  const auto low = [&](const Value& x, const Value& winner) {
-    return select(equal(high(x), winner), cast(x, DType::uint32), loser);
-  };
-  const Value highs = scatter(high(base), indices, high(updates), reducer);
-  const Value lows =
-      scatter(low(base, highs), indices, low(updates, gather(highs, indices, 0)), reducer);
-  return (cast(highs, base.dtype()) << 32) | cast(lows, base.dtype());
 }
 
 }  // namespace
@@ -192,6 +163,18 @@ Value coordinate(Graph& graph, const Shape& shape, int64_t axis) {
   return broadcast_to(reshape(iota(graph, shape[axis]), line), shape);
 }
 
+Value stored(const Value& x) {
+  return {x.graph(), x.graph().add_copy(x.id()), x.shape()};
+}
+
+Value as_positions(const Value& indices) {
+  Value narrow = cast(indices, DType::int32);
+  if (byte_width(indices.dtype()) < 8) {
+    return narrow;
+  }
+  return select(equal(cast(narrow, indices.dtype()), indices), narrow, -1);
+}
+
 Value gather(const Value& x, const Value& indices, int64_t axis) {
   Shape shape = x.shape();
   shape.insert(shape.erase(shape.begin() + axis), indices.shape().begin(), indices.shape().end());
@@ -200,39 +183,6 @@ Value gather(const Value& x, const Value& indices, int64_t axis) {
   }
   return make_value(x.graph(), Gather{lines_along(x.shape(), axis)}, x.dtype(), shape,
                     {x, as_positions(indices)});
-}
-
-Value scatter(const Value& base, const Value& indices, const Value& updates, Reducer reducer) {
-  if (base.size() == 0 || updates.size() == 0) {
-    return base;
-  }
-  const DType dtype = base.dtype();
-  if (byte_width(dtype) < 4) {
-    // Atomic updates work on whole words.
-    const DType wide = is_float(dtype) ? DType::float32 : DType::int32;
-    return cast(scatter(cast(base, wide), indices, cast(updates, wide), reducer), dtype);
-  }
-  if (byte_width(dtype) == 8 && reducer != Reducer::sum) {
-    expect(reducer != Reducer::product, "a scatter cannot multiply 64-bit integers");
-    return scatter_wide_extreme(base, indices, updates, reducer);
-  }
-  Graph& graph = base.graph();
-  const Shape rows = shape_of_rows(base, base.dim(0));
-  return make_value(graph, Scatter{reducer, rows[0], rows[1]}, dtype, base.shape(),
-                    {Value(graph, graph.add_copy(base.id()), rows), as_positions(indices),
-                     reshape(updates, shape_of_rows(base, indices.size()))});
-}
-
-Value scatter_assign(const Value& base, const Value& indices, const Value& updates) {
-  Graph& graph = base.graph();
-  const int64_t rows = base.dim(0);
-  const Value last_writer = scatter(full(graph, -1, DType::int32, {rows}), flatten(indices),
-                                    iota(graph, indices.size()), Reducer::max);
-  const Value written =
-      gather(reshape(updates, shape_of_rows(base, indices.size())), last_writer, 0);
-  const Value result =
-      select(expand_dims(last_writer, 1) >= 0, written, reshape(base, written.shape()));
-  return reshape(result, base.shape());
 }
 
 }  // namespace tfdml

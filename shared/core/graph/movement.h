@@ -38,13 +38,13 @@ Value concat(const std::vector<Value>& parts, int64_t axis);
 // Each element's int32 position along `axis`.
 Value coordinate(Graph& graph, const Shape& shape, int64_t axis);
 
+// `x` in memory of its own. This stops fusion, which would otherwise reach back past it.
+Value stored(const Value& x);
+
+// Indices as int32. Those that int32 cannot hold become -1, which is out of range everywhere.
+Value as_positions(const Value& indices);
+
 // As tf.gather. Indices have any integer type; one out of range gives zeros.
 Value gather(const Value& x, const Value& indices, int64_t axis);
-
-// `base` with updates[i...] folded into row indices[i...]. The shape of the updates is that of the
-// indices followed by that of a row. An index out of range is skipped.
-Value scatter(const Value& base, const Value& indices, const Value& updates, Reducer reducer);
-// Likewise, but overwrites rows. The last of equal indices wins.
-Value scatter_assign(const Value& base, const Value& indices, const Value& updates);
 
 }  // namespace tfdml

@@ -151,9 +151,11 @@ struct Scan {
 
 // Operands: a Copy of [rows, width] that is updated in place, int32 rows, and their updates.
 struct Scatter {
-  Reducer reducer;
-  int64_t rows;
-  int64_t width;
+  Reducer reducer = Reducer::sum;
+  int64_t rows = 0;
+  int64_t width = 0;
+  // Then no row is named twice, and the updates are the new rows' bits, as unsigned integers.
+  bool overwrites = false;
   // Then the Copy is left out, and the rows are those already in the node's own memory.
   bool into_variable = false;
   bool operator==(const Scatter&) const = default;

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "graph/elementwise.h"
+#include "graph/integer_product.h"
 #include "graph/layout.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
@@ -90,6 +91,9 @@ Value matmul(const Value& a, const Value& b) {
   const int64_t k = a.dim(-1);
   const int64_t n = b.dim(-1);
   const Shape shape = with_matrix(batch, m, n);
+  if (!is_float(a.dtype())) {
+    return integer_matmul(a, b, shape);
+  }
   const int64_t count = element_count(batch);
   if (count > 1 && element_count(batch_shape(b)) == 1) {
     return reshape(matmul(as_matrix(a), reshape(b, {k, n})), shape);

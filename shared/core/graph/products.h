@@ -1,4 +1,4 @@
-// Matrix products and convolutions of floats. Callers have checked the shapes.
+// Matrix products, and convolutions of floats. Callers have checked the shapes.
 #pragma once
 
 #include "graph/value.h"

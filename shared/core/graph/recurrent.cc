@@ -16,11 +16,6 @@ bool worth_looping(int64_t batch, int64_t units) {
   return units <= kMaxLoopedUnits && batch * units * units <= kMaxWeightReads;
 }
 
-// Dense and in memory, whatever views it came through.
-Value stored(const Value& x) {
-  return {x.graph(), x.graph().add_copy(x.id()), x.shape()};
-}
-
 // Step `step` of [batch, steps, count * units], as `count` values of [batch, units].
 Parts parts_at(const Value& sequence, int64_t step, int64_t count) {
   const int64_t batch = sequence.dim(0);

@@ -82,19 +82,31 @@ Kernel emit(KernelWriter& writer, const Node& /*node*/, const Scan& scan) {
                          cat("scan ", shape_of(scan.lines)));
 }
 
+Kernel emit_overwrite(KernelWriter& writer, const Node& node, const Scatter& scatter) {
+  const int64_t count = writer.graph()[node.operands.back()].size;
+  writer.constant("BYTES", byte_width(node.dtype));
+  writer.parameter("COUNT", count);
+  writer.operand("load_bits", node.operands.back(), 1);
+  return writer.assemble({"overwrite.hlsl"}, ceil_div(count, kGroupThreads),
+                         cat("overwrite ", Shape{count / scatter.width, scatter.width}));
+}
+
 Kernel emit(KernelWriter& writer, const Node& node, const Scatter& scatter) {
   constexpr int64_t kBusyThreads = 1 << 17;
   const NodeId rows = node.operands[node.operands.size() - 2];
+  writer.parameter("ROWS", scatter.rows);
+  writer.divisor("WIDTH", scatter.width);
+  writer.target("TARGET", writer.fusion().anchors.front());
+  writer.operand("load_row", rows, 1);
+  if (scatter.overwrites) {
+    return emit_overwrite(writer, node, scatter);
+  }
   const int64_t updates = writer.graph()[rows].size;
   const int64_t run = std::clamp<int64_t>(updates * scatter.width / kBusyThreads, 1, 32);
   writer.constant("WIDE", byte_width(node.dtype) == 8 ? 1 : 0);
   writer.constant("FLOATS", is_float(node.dtype) ? 1 : 0);
-  writer.parameter("ROWS", scatter.rows);
   writer.parameter("UPDATES", updates);
   writer.parameter("RUN", run);
-  writer.divisor("WIDTH", scatter.width);
-  writer.target("TARGET", writer.fusion().anchors.front());
-  writer.operand("load_row", rows, 1);
   writer.anchor_values();
   writer.combiner({scatter.reducer}, 1);
   return writer.assemble({"scatter.hlsl"},

@@ -43,7 +43,7 @@ Value leaky_relu_gradient(Op& op) {
 
 int64_t bias_axis(const Op& op) {
   require_rank_at_least(op.input(0), "the input", 2);
-  return has_channels_first(op) ? 1 : op.input(0).rank() - 1;
+  return op.has_attribute("data_format") && has_channels_first(op) ? 1 : op.input(0).rank() - 1;
 }
 
 Value bias_add(Op& op) {
@@ -62,16 +62,18 @@ Value bias_add_gradient(Op& op) {
 
 void register_activation_ops(OpRegistry& ops) {
   ops.add("BiasAdd", bias_add).type("T", numbers());
+  ops.add("BiasAddV1", bias_add).type("T", numbers());
   ops.add("BiasAddGrad", bias_add_gradient).type("T", numbers());
 
   ops.add("Relu", unary([](In x) { return maximum(x, 0); })).type("T", numbers());
   ops.add("Relu6", unary([](In x) { return minimum(maximum(x, 0), 6); })).type("T", numbers());
+  ops.add("ReluGrad", paired([](In dy, In x) { return masked(dy, x > 0); })).type("T", numbers());
+  ops.add("Relu6Grad", paired([](In dy, In x) { return masked(dy, (x > 0) & (x < 6)); }))
+      .type("T", numbers());
 
   const auto add = [&](const char* name, Lowering lower) {
     ops.add(name, std::move(lower)).type("T", floats());
   };
-  add("ReluGrad", paired([](In dy, In x) { return masked(dy, x > 0); }));
-  add("Relu6Grad", paired([](In dy, In x) { return masked(dy, (x > 0) & (x < 6)); }));
   add("LeakyRelu", leaky_relu);
   add("LeakyReluGrad", leaky_relu_gradient);
   add("Elu", unary([](In x) { return select(x < 0, expm1(x), x); }));

@@ -2,6 +2,7 @@
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
 #include "ops/formulas.h"
+#include "ops/functions.h"
 
 namespace tfdml {
 namespace {
@@ -35,13 +36,35 @@ Value truncate_divide(In x, In y) {
   return select(quotient < 0, ceiling(quotient), floor(quotient));
 }
 
-Value square(In x) {
-  return x * x;
+Value reciprocal(In x) {
+  return 1 / x;
 }
 
-// Zero and NaN are their own signs.
-Value sign(In x) {
-  return select(x > 0, scalar_like(x, 1), select(x < 0, -1, x));
+Value reciprocal_gradient(In y, In dy) {
+  return -dy * square(y);
+}
+
+Value cross(In a, In b) {
+  require_rank_at_least(a, "each input", 1);
+  if (a.dim(-1) != 3) {
+    fail(ErrorCode::failed_precondition, "the last axis must have length 3 in shape ", a.shape());
+  }
+  const auto turned = [](In x, int steps) {
+    return gather(x, (iota(x.graph(), 3) + steps) % 3, x.rank() - 1);
+  };
+  return turned(a, 1) * turned(b, 2) - turned(a, 2) * turned(b, 1);
+}
+
+// The bits of floats of one sign are in the order of their sizes. Staying with bits keeps subnormal
+// results from being flushed.
+Value next_after(In from, In to) {
+  const Value bits = bitcast(from, DType::int32);
+  const Value target = bitcast(to, DType::int32);
+  const Value away_from_zero = not_equal(from < to, has_sign_bit(from));
+  const Value neighbour = select(away_from_zero, bits + 1, bits - 1);
+  const Value least = (target & INT32_MIN) | 1;
+  const Value next = select(equal(from, to), target, select(equal(from, 0), least, neighbour));
+  return bitcast(select(is_nan(from), bits, select(is_nan(to), target, next)), DType::float32);
 }
 
 Value zero_where_zero(In guard, In result) {
@@ -70,8 +93,7 @@ Value clip_by_value(Op& op) {
 void register_binary(OpRegistry& ops) {
   const Lowering add = binary([](In x, In y) { return x + y; });
   ops.add("Add", add).type("T", signed_numbers() + DTypes{DType::uint8});
-  // Tensor lists are summed with this op too, and there no result type is declared.
-  ops.add("AddV2", add).type("T", numbers()).with(&OpSpec::keeps_halves);
+  ops.add("AddV2", add).type("T", numbers());
   ops.add("AddN", add_n).type("T", numbers());
   ops.add("Sub", binary([](In x, In y) { return x - y; })).type("T", numbers());
   ops.add("Mul", binary([](In x, In y) { return x * y; })).type("T", numbers());
@@ -80,6 +102,8 @@ void register_binary(OpRegistry& ops) {
   ops.add("Minimum", binary([](In x, In y) { return minimum(x, y); })).type("T", numbers());
   ops.add("SquaredDifference", binary([](In x, In y) { return square(x - y); }))
       .type("T", floats() + index_types());
+  ops.add("Cross", paired(cross)).type("T", numbers());
+  ops.add("NextAfter", binary(next_after)).type("T", only_float32());
   ops.add("ClipByValue", clip_by_value).type("T", numbers());
 }
 
@@ -112,24 +136,20 @@ void register_unary(OpRegistry& ops) {
   ops.add("Sign", unary(sign)).type("T", signed_numbers());
   ops.add("Square", unary(square)).type("T", numbers());
   ops.add("Round", unary([](In x) { return is_float(x.dtype()) ? rint(x) : x; }))
-      .type("T", floats() + index_types());
+      .type("T", signed_numbers());
 
   const auto add = [&](const char* name, Value (*formula)(In)) {
     ops.add(name, unary(formula)).type("T", floats());
   };
-  add("Reciprocal", [](In x) { return 1 / x; });
+  add("Reciprocal", reciprocal);
+  add("Inv", reciprocal);
   add("Sqrt", sqrt);
   add("Rsqrt", rsqrt);
   add("Exp", exp);
   add("Expm1", expm1);
   add("Log", log);
   add("Log1p", log1p);
-  add("Sin", sin);
-  add("Cos", cos);
-  add("Tanh", tanh);
   add("Sigmoid", sigmoid);
-  add("Erf", erf);
-  add("Erfc", erfc);
   add("Floor", floor);
   add("Ceil", ceiling);
   add("Rint", rint);
@@ -140,7 +160,8 @@ void register_gradients(OpRegistry& ops) {
   const auto add = [&](const char* name, Value (*formula)(In, In)) {
     ops.add(name, paired(formula)).type("T", floats());
   };
-  add("ReciprocalGrad", [](In y, In dy) { return -dy * square(y); });
+  add("ReciprocalGrad", reciprocal_gradient);
+  add("InvGrad", reciprocal_gradient);
   add("SqrtGrad", [](In y, In dy) { return 0.5 * dy / y; });
   add("RsqrtGrad", [](In y, In dy) { return -0.5 * (dy * y) * square(y); });
   add("TanhGrad", [](In y, In dy) { return dy * (1 - square(y)); });

@@ -28,8 +28,9 @@ struct TensorAttribute {
 };
 
 // Lists of types are lists of their numbers. Kinds that no op here reads are std::monostate.
-using Attribute = std::variant<std::monostate, int64_t, float, bool, std::string, TypeAttribute,
-                               ShapeAttribute, TensorAttribute, std::vector<int64_t>>;
+using Attribute =
+    std::variant<std::monostate, int64_t, float, bool, std::string, TypeAttribute, ShapeAttribute,
+                 TensorAttribute, std::vector<int64_t>, std::vector<float>>;
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 }  // namespace tfdml

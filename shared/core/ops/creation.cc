@@ -33,6 +33,10 @@ Value fill(Op& op) {
   return broadcast_to(loose_scalar(op, 1, "the value"), shape);
 }
 
+Value zeros(Op& op) {
+  return full(op.graph(), 0, op.type_attribute("dtype"), shape_input(op, 0));
+}
+
 template <typename Number>
 void require_progress(Number start, Number limit, Number delta) {
   require(delta != 0, "delta must not be zero");
@@ -76,6 +80,7 @@ Value range(Op& op) {
 void register_creation_ops(OpRegistry& ops) {
   ops.add("Const", constant).type("dtype", all_types()).with(&OpSpec::cluster_only);
   ops.add("Fill", fill).type("T", all_types()).host({"dims"});
+  ops.add("Empty", zeros).type("dtype", all_types()).host({"shape"});
   ops.add("ZerosLike", [](Op& op) { return full_like(op.input(0), 0); }).type("T", all_types());
   ops.add("OnesLike", [](Op& op) { return full_like(op.input(0), 1); }).type("T", all_types());
   ops.add("Range", range)

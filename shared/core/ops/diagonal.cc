@@ -26,7 +26,11 @@ struct Band {
   Shape packed_shape() const { return dims_from({count(), longest()}, 2 - packed_rank()); }
 };
 
+// The first versions of the ops have no such input, and take the main diagonal.
 Band diagonals_input(Op& op, int index) {
+  if (index == op.input_count()) {
+    return {};
+  }
   const Value k = op.input(index);
   require(k.rank() <= 1 && (k.size() == 1 || k.size() == 2),
           "k must be one or two numbers, but has shape ", k.shape());
@@ -54,7 +58,8 @@ Value diagonal_length(const Band& band, const Value& diagonal) {
 // Where each diagonal starts in its packed row. `align` names the side for the diagonals above the
 // main one, and then for those below.
 Value packed_start(const Op& op, const Band& band, const Value& diagonal) {
-  const auto& align = op.attribute<std::string>("align");
+  const std::string align =
+      op.has_attribute("align") ? op.attribute<std::string>("align") : "LEFT_LEFT";
   Value start = static_cast<double>(band.longest()) - diagonal_length(band, diagonal);
   if (align.starts_with("LEFT")) {
     start = select(diagonal >= 0, 0, start);
@@ -63,6 +68,19 @@ Value packed_start(const Op& op, const Band& band, const Value& diagonal) {
     start = select(diagonal <= 0, 0, start);
   }
   return start;
+}
+
+Value padding_input(const Op& op, int index) {
+  return index < op.input_count() ? scalar_input(op, index, "padding_value")
+                                  : scalar_like(op.input(0), 0);
+}
+
+int64_t size_input(Op& op, int index, std::string_view name) {
+  if (index >= op.input_count()) {
+    return -1;
+  }
+  require_rank(op.input(index), name, 0);
+  return op.integer(index);
 }
 
 // Picks by offsets into the axes of `x` that follow `batch`.
@@ -81,7 +99,7 @@ Value diagonal_part(Op& op) {
   const Value offset = row * static_cast<double>(band.columns) + row + diagonal;
 
   Value part = gather_per_matrix(x, batch_of(x), offset);
-  const Value padding = scalar_input(op, 2, "padding_value");
+  const Value padding = padding_input(op, 2);
   if (band.count() > 1) {
     part = select((along >= 0) & (along < diagonal_length(band, diagonal)), part, padding);
   }
@@ -109,21 +127,20 @@ Value matrix_from_diagonals(Op& op) {
   const Value packed = op.input(0);
   Band band = diagonals_input(op, 1);
   require_rank_at_least(packed, "the diagonals", band.packed_rank());
-  require_rank(op.input(2), "num_rows", 0);
-  require_rank(op.input(3), "num_cols", 0);
+  const int64_t rows = size_input(op, 2, "num_rows");
+  const int64_t columns = size_input(op, 3, "num_cols");
   const int64_t least_rows = packed.dim(-1) - std::min<int64_t>(band.highest, 0);
   const int64_t least_columns = packed.dim(-1) + std::max<int64_t>(band.lowest, 0);
-  band.rows = op.integer(2) == -1 ? least_rows : op.integer(2);
-  band.columns = op.integer(3) == -1 ? least_columns : op.integer(3);
-  if (op.integer(2) == -1 && op.integer(3) == -1) {
+  band.rows = rows == -1 ? least_rows : rows;
+  band.columns = columns == -1 ? least_columns : columns;
+  if (rows == -1 && columns == -1) {
     band.rows = band.columns = std::max(least_rows, least_columns);
   }
   require(band.rows >= least_rows && band.columns >= least_columns, "diagonals of shape ",
           packed.shape(), " do not fit ", band.rows, " rows and ", band.columns, " columns");
 
   const Shape batch = dims_before(packed.shape(), packed.rank() - band.packed_rank());
-  const Value base = broadcast_to(scalar_input(op, 4, "padding_value"),
-                                  joined({batch, {band.rows, band.columns}}));
+  const Value base = broadcast_to(padding_input(op, 4), joined({batch, {band.rows, band.columns}}));
   return with_diagonals(op, base, packed, band);
 }
 
@@ -143,15 +160,45 @@ Value band_part(Op& op) {
   return select(in_band, x, 0);
 }
 
+// The result has the shape of `x` twice over.
+Value tensor_from_diagonal(Op& op) {
+  const Value x = op.input(0);
+  require_rank_at_least(x, "the diagonal", 1);
+  const Value spaced = pad(flatten(x), {{.between = x.size()}}, scalar_like(x, 0));
+  const Shape shape = joined({x.shape(), x.shape()});
+  return x.size() == 0 ? full(op.graph(), 0, x.dtype(), shape) : reshape(spaced, shape);
+}
+
+Value tensor_diagonal(Op& op) {
+  const Value x = op.input(0);
+  const Shape half = dims_before(x.shape(), x.rank() / 2);
+  require(x.rank() > 0 && x.shape() == joined({half, half}),
+          "the input's shape must be some shape twice over, but is ", x.shape());
+  const int64_t count = element_count(half);
+  return reshape(slice_axis(flatten(x), 0, {.count = count, .step = count + 1}), half);
+}
+
 }  // namespace
 
 void register_diagonal_ops(OpRegistry& ops) {
-  ops.add("MatrixDiagPartV3", diagonal_part).type("T", all_types()).host({"k"});
-  ops.add("MatrixSetDiagV3", set_diagonals).type("T", all_types()).host({"k"});
-  ops.add("MatrixDiagV3", matrix_from_diagonals)
-      .type("T", all_types())
-      .host({"k", "num_rows", "num_cols"});
-  ops.add("MatrixBandPart", band_part).type("T", all_types()).host({"num_lower", "num_upper"});
+  const auto add = [&](const std::string& name, Lowering lower) -> OpSpec& {
+    return ops.add(name, std::move(lower)).type("T", all_types());
+  };
+  for (const std::string prefix : {"", "Batch"}) {
+    add(prefix + "MatrixDiagPart", diagonal_part);
+    add(prefix + "MatrixSetDiag", set_diagonals);
+    add(prefix + "MatrixDiag", matrix_from_diagonals);
+  }
+  add("MatrixBandPart", band_part).host({"num_lower", "num_upper"});
+  ops.add("BatchMatrixBandPart", band_part).type("T", numbers()).host({"num_lower", "num_upper"});
+  for (const std::string version : {"V2", "V3"}) {
+    add("MatrixDiagPart" + version, diagonal_part).host({"k"});
+    add("MatrixSetDiag" + version, set_diagonals).host({"k"});
+    add("MatrixDiag" + version, matrix_from_diagonals).host({"k", "num_rows", "num_cols"});
+  }
+  const DTypes on_the_cpu_too = index_types() + DTypes{DType::float32, DType::float16};
+  ops.add("Diag", tensor_from_diagonal).type("T", on_the_cpu_too);
+  ops.add("DiagPart", tensor_diagonal).type("T", on_the_cpu_too);
 }
 
 }  // namespace tfdml

@@ -46,11 +46,6 @@ inline DTypes integer_types() {
   return signed_integers() + DTypes{DType::uint8, DType::uint16, DType::uint32, DType::uint64};
 }
 
-// A scatter cannot multiply these, since atomics have 32 bits.
-inline DTypes wide_integers() {
-  return {DType::int64, DType::uint64};
-}
-
 inline DTypes signed_numbers() {
   return floats() + signed_integers();
 }
@@ -59,12 +54,8 @@ inline DTypes numbers() {
   return floats() + integer_types();
 }
 
-inline DTypes stored_numbers() {
-  return numbers() + half_floats();
-}
-
 inline DTypes all_types() {
-  return stored_numbers() + booleans();
+  return numbers() + booleans();
 }
 
 }  // namespace tfdml

@@ -179,7 +179,7 @@ Value einsum(Op& op) {
 }  // namespace
 
 void register_einsum_ops(OpRegistry& ops) {
-  ops.add("Einsum", einsum).type("T", floats()).with(&OpSpec::keeps_halves);
+  ops.add("Einsum", einsum).type("T", floats() + index_types()).with(&OpSpec::keeps_halves);
 }
 
 }  // namespace tfdml

@@ -1,6 +1,7 @@
 // Ops that pick elements by indices.
 #include <algorithm>
 
+#include "graph/sorting.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
@@ -20,6 +21,11 @@ Value gather_v2(Op& op) {
     batch_dims += indices.rank();
   }
   return gather_in_batches(x, indices, axis, batch_dims);
+}
+
+Value gather_v1(Op& op) {
+  require_rank_at_least(op.input(0), "params", 1);
+  return gather(op.input(0), op.input(1), 0);
 }
 
 Value one_hot(Op& op) {
@@ -79,6 +85,29 @@ Value dynamic_stitch(Op& op) {
   return scatter_assign(zeros, concat(targets, 0), concat(parts, 0));
 }
 
+Outputs dynamic_partition(Op& op) {
+  const Value x = op.input(0);
+  const Shape indexed = op.input(1).shape();
+  require(std::ssize(indexed) <= x.rank() && dims_before(x.shape(), std::ssize(indexed)) == indexed,
+          "the shape of the data, ", x.shape(), ", must start with that of the partitions, ",
+          indexed);
+  const Value parts = flatten(op.input(1));
+  const Value none = full(op.graph(), 0, DType::int32, {op.attribute<int64_t>("num_partitions")});
+  const Value rows =
+      reshape(x, joined({{parts.size()}, dims_from(x.shape(), std::ssize(indexed))}));
+  const Value order = sorted_positions(parts, Order::ascending, parts.size());
+
+  Outputs outputs;
+  Range run;
+  for (const Scalar count : op.evaluate(scatter(none, parts, full_like(parts, 1), Reducer::sum))) {
+    run.count = static_cast<int64_t>(count);
+    outputs.values.push_back(gather(rows, slice_axis(order, 0, run), 0));
+    run.start += run.count;
+  }
+  require(run.start == parts.size(), "a partition is not in [0, ", none.size(), ")");
+  return outputs;
+}
+
 Value where(Op& op) {
   const Value x = op.input(0);
   Graph& graph = op.graph();
@@ -104,12 +133,17 @@ Value where(Op& op) {
 }  // namespace
 
 void register_gather_ops(OpRegistry& ops) {
+  ops.add("Gather", gather_v1).type("Tparams", all_types());
   ops.add("GatherV2", gather_v2).type("Tparams", all_types()).host({"axis"});
   ops.add("GatherNd", [](Op& op) { return gather_nd(op.input(0), op.input(1)); })
       .type("Tparams", all_types());
   ops.add("OneHot", one_hot).type("T", all_types()).host({"depth"});
   ops.add("ReverseSequence", reverse_sequence).type("T", all_types());
   ops.add("DynamicStitch", dynamic_stitch).type("T", all_types()).host({"indices"});
+  ops.add("ParallelDynamicStitch", dynamic_stitch).type("T", all_types()).host({"indices"});
+  ops.add("DynamicPartition", dynamic_partition)
+      .type("T", all_types())
+      .with(&OpSpec::data_dependent);
   ops.add("Where", where).type("T", numbers() + booleans()).with(&OpSpec::data_dependent);
 }
 

@@ -35,10 +35,6 @@ int64_t index_depth(const Value& x, const Value& indices) {
   return indices.dim(-1);
 }
 
-Value subtract_rows(const Value& base, const Value& indices, const Value& updates) {
-  return scatter(base, indices, -updates, Reducer::sum);
-}
-
 }  // namespace
 
 Value checked_indices(const Value& indices, int64_t limit) {
@@ -79,6 +75,10 @@ RowUpdate fold_rows(Reducer reducer) {
   return [reducer](const Value& base, const Value& indices, const Value& updates) {
     return scatter(base, indices, updates, reducer);
   };
+}
+
+Value subtract_rows(const Value& base, const Value& indices, const Value& updates) {
+  return scatter(base, indices, -updates, Reducer::sum);
 }
 
 std::vector<ScatterKind> scatter_kinds() {

@@ -23,6 +23,7 @@ using RowUpdate =
     std::function<Value(const Value& base, const Value& indices, const Value& updates)>;
 
 RowUpdate fold_rows(Reducer reducer);
+Value subtract_rows(const Value& base, const Value& indices, const Value& updates);
 
 // One of the ways to combine that TensorFlow's scatter ops offer, by the end of their names.
 struct ScatterKind {

@@ -1,4 +1,6 @@
 // Ops that reorder, repeat or join whole tensors.
+#include <algorithm>
+
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
@@ -19,6 +21,37 @@ Value reverse_op(Op& op) {
   return x.rank() == 0 ? x : reverse(x, resolve_axes(vector_input(op, 1, "axis"), x.rank()));
 }
 
+// The first version has a flag for each axis.
+Value reverse_by_flags(Op& op) {
+  Value x = op.input(0);
+  if (x.rank() == 0) {
+    return x;
+  }
+  require_shape(op.input(1), "dims", {x.rank()});
+  const std::vector<int64_t> flags = op.integers(1);
+  Axes axes = all_axes(x.rank());
+  std::erase_if(axes, [&](int64_t axis) { return flags[axis] == 0; });
+  return reverse(x, axes);
+}
+
+Value roll(Op& op) {
+  Value x = op.input(0);
+  require_rank_at_least(x, "the input", 1);
+  require(op.input(1).rank() <= 1, "shift must be a scalar or a vector, but has shape ",
+          op.input(1).shape());
+  require_shape(op.input(2), "axis", op.input(1).shape());
+  const Shape shifts = op.integers(1);
+  const Axes axes = op.integers(2);
+  for (size_t index = 0; index < axes.size(); ++index) {
+    const int64_t axis = resolve_axis(axes[index], x.rank());
+    const int64_t length = std::max<int64_t>(x.dim(axis), 1);
+    const auto shift = static_cast<double>((shifts[index] % length + length) % length);
+    const Value source = iota(op.graph(), x.dim(axis)) - shift;
+    x = gather(x, select(source < 0, source + static_cast<double>(length), source), axis);
+  }
+  return x;
+}
+
 Value tile(Op& op) {
   const Value x = op.input(0);
   require_shape(op.input(1), "multiples", {x.rank()});
@@ -34,16 +67,23 @@ Value tile(Op& op) {
   return reshape(broadcast_to(reshape(x, single), repeated), tiled);
 }
 
-Value concat_op(Op& op) {
-  const int count = op.input_count() - 1;
-  const std::vector<Value> parts = op.inputs(0, count);
+Value checked_concat(const std::vector<Value>& parts, int64_t given_axis) {
   const Value& first = parts.front();
-  const int64_t axis = resolve_axis(op.integer(count), first.rank());
+  const int64_t axis = resolve_axis(given_axis, first.rank());
   for (const Value& part : parts) {
     require_rank(part, "each input", first.rank());
     require_shape(part, "an input", with_dim(first.shape(), axis, part.dim(axis)));
   }
   return concat(parts, axis);
+}
+
+Value concat_axis_first(Op& op) {
+  return checked_concat(op.inputs(1, op.input_count() - 1), op.integer(0));
+}
+
+Value concat_axis_last(Op& op) {
+  const int count = op.input_count() - 1;
+  return checked_concat(op.inputs(0, count), op.integer(count));
 }
 
 Value pack(Op& op) {
@@ -91,10 +131,20 @@ Value depth_to_space(Op& op) {
   return layout.from_nhwc(reshape(transpose(blocks, {0, 1, 3, 2, 4, 5}), shape));
 }
 
-// The arguments of SpaceToBatchND and BatchToSpaceND.
+// SpaceToBatch and BatchToSpace take only images and square blocks, unlike their ND forms.
+Shape block_shape(Op& op) {
+  if (!op.has_attribute("block_size")) {
+    return shape_input(op, 1);
+  }
+  require_rank(op.input(0), "the input", 4);
+  return {block_size(op), block_size(op)};
+}
+
 struct Blocks {
   explicit Blocks(Op& op)
-      : shape(shape_input(op, 1)), rank(std::ssize(shape)), margins(paddings_input(op, 2, rank)) {
+      : shape(block_shape(op)),
+        rank(std::ssize(shape)),
+        margins(paddings_input(op, op.input_count() - 1, rank)) {
     require_rank_at_least(op.input(0), "the input", 1 + rank);
     require(element_count(shape) > 0, "block_shape must be positive, but is ", shape);
     rest = dims_from(op.input(0).shape(), 1 + rank);
@@ -159,15 +209,22 @@ void register_layout_ops(OpRegistry& ops) {
     return ops.add(name, std::move(lower)).type("T", all_types());
   };
   add("Transpose", transpose_op).host({"perm"});
+  add("ConjugateTranspose", transpose_op).host({"perm"});
+  add("Roll", roll).host({"shift", "axis"});
+  add("Reverse", reverse_by_flags).host({"dims"});
   add("ReverseV2", reverse_op).host({"axis"});
   add("BroadcastTo", [](Op& op) {
     return broadcast_to(op.input(0), shape_input(op, 1));
   }).host({"shape"});
   add("Tile", tile).host({"multiples"});
-  add("ConcatV2", concat_op).host({"axis"});
+  add("Concat", concat_axis_first).host({"concat_dim"});
+  add("ConcatV2", concat_axis_last).host({"axis"});
+  add("ParallelConcat", [](Op& op) { return checked_concat(op.inputs(0, op.input_count()), 0); });
   add("Pack", pack);
   add("SpaceToDepth", space_to_depth);
   add("DepthToSpace", depth_to_space);
+  ops.add("SpaceToBatch", space_to_batch).type("T", numbers()).host({"paddings"});
+  ops.add("BatchToSpace", batch_to_space).type("T", numbers()).host({"crops"});
   add("SpaceToBatchND", space_to_batch).host({"block_shape", "paddings"});
   add("BatchToSpaceND", batch_to_space).host({"block_shape", "crops"});
 }

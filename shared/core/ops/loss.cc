@@ -1,9 +1,8 @@
 // Softmax, and the losses and metrics of classification.
-#include <limits>
-
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/functions.h"
 #include "ops/indexing.h"
 
 namespace tfdml {
@@ -60,7 +59,6 @@ Value class_column(const Op& op) {
 
 // A label out of range gives a row of NaN, as in TensorFlow's CUDA kernel.
 Outputs sparse_cross_entropy(Op& op) {
-  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   const Value logits = op.input(0);
   const Value label = class_column(op);
   require(logits.dim(1) > 0, "there must be at least one class");
@@ -75,10 +73,11 @@ Outputs sparse_cross_entropy(Op& op) {
 Value in_top_k(Op& op) {
   const Value scores = op.input(0);
   const Value label = class_column(op);
-  const Value k = scalar_input(op, 2, "k");
+  const Value k = op.has_attribute("k")
+                      ? splat(op.graph(), op.attribute<int64_t>("k"), DType::int64)
+                      : scalar_input(op, 2, "k");
   const Value better = cast(scores > gather_in_batches(scores, label, 1, 1), DType::int32);
-  const Value finite = abs(scores) < std::numeric_limits<double>::infinity();
-  return (cast(sum(better, {1}), k.dtype()) < k) & reduce(finite, Reducer::min, {1}) &
+  return (cast(sum(better, {1}), k.dtype()) < k) & reduce(is_finite(scores), Reducer::min, {1}) &
          flatten(label >= 0);
 }
 
@@ -89,6 +88,7 @@ void register_loss_ops(OpRegistry& ops) {
   ops.add("LogSoftmax", log_softmax).type("T", floats());
   ops.add("SoftmaxCrossEntropyWithLogits", cross_entropy).type("T", floats());
   ops.add("SparseSoftmaxCrossEntropyWithLogits", sparse_cross_entropy).type("T", floats());
+  ops.add("InTopK", in_top_k).type("T", index_types());
   ops.add("InTopKV2", in_top_k).type("T", index_types());
 }
 

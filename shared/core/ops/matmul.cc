@@ -49,9 +49,13 @@ Value batch_product(Op& op) {
 }  // namespace
 
 void register_matmul_ops(OpRegistry& ops) {
-  ops.add("MatMul", single_product).type("T", floats()).with(&OpSpec::keeps_halves);
-  ops.add("BatchMatMul", batch_product).type("T", floats()).with(&OpSpec::keeps_halves);
-  ops.add("BatchMatMulV2", broadcast_product).type("T", floats()).with(&OpSpec::keeps_halves);
+  ops.add("MatMul", single_product).type("T", floats() + index_types()).with(&OpSpec::keeps_halves);
+  ops.add("BatchMatMul", batch_product)
+      .type("T", floats() + index_types())
+      .with(&OpSpec::keeps_halves);
+  ops.add("BatchMatMulV2", broadcast_product)
+      .type("T", floats() + index_types())
+      .with(&OpSpec::keeps_halves);
   ops.add("BatchMatMulV3", mixed_product)
       .type("Ta", floats())
       .type("Tb", floats())

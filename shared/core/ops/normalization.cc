@@ -104,9 +104,20 @@ Outputs batch_norm_gradient(Op& op) {
           unused};
 }
 
+// Earlier versions lack the last reserve space.
+Outputs earlier_batch_norm(Op& op) {
+  Outputs outputs = batch_norm(op);
+  outputs.values.pop_back();
+  return outputs;
+}
+
 }  // namespace
 
 void register_normalization_ops(OpRegistry& ops) {
+  ops.add("FusedBatchNorm", earlier_batch_norm).type("T", only_float32());
+  ops.add("FusedBatchNormGrad", batch_norm_gradient).type("T", only_float32());
+  ops.add("FusedBatchNormV2", earlier_batch_norm).type("T", floats());
+  ops.add("FusedBatchNormGradV2", batch_norm_gradient).type("T", floats());
   ops.add("FusedBatchNormV3", batch_norm).type("T", floats());
   ops.add("FusedBatchNormGradV3", batch_norm_gradient).type("T", floats());
 }

@@ -30,4 +30,13 @@ DType Op::type_attribute(std::string_view name) const {
   return *dtype;
 }
 
+std::vector<float> Op::float_list_attribute(std::string_view name) const {
+  // An empty list does not say what it would hold.
+  const auto found = attributes_->find(name);
+  if (found != attributes_->end() && std::holds_alternative<std::vector<int64_t>>(found->second)) {
+    return {};
+  }
+  return attribute<std::vector<float>>(name);
+}
+
 }  // namespace tfdml

@@ -8,6 +8,7 @@
 #include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
+#include "graph/scatter.h"
 #include "graph/value.h"
 #include "ops/attributes.h"
 
@@ -46,6 +47,7 @@ class Op {
   // Attributes that the graph leaves out have their defaults.
   bool has_attribute(std::string_view name) const { return attributes_->contains(name); }
   DType type_attribute(std::string_view name) const;
+  std::vector<float> float_list_attribute(std::string_view name) const;
 
   template <typename Kind>
   const Kind& attribute(std::string_view name) const {

@@ -1,5 +1,6 @@
 // QR decomposition by Householder reflections, with the signs that the CPU's kernel gives. Every
-// step works on whole matrices under a mask, so all steps share their shaders.
+// step works on whole matrices under a mask, so all steps share their shaders, and
+// stores its results, so that earlier matrices need not stay alive.
 #include <algorithm>
 #include <limits>
 
@@ -10,11 +11,6 @@
 
 namespace tfdml {
 namespace {
-
-// Stops fusion, which would otherwise reach back into earlier steps and keep their matrices alive.
-Value stored(const Value& x) {
-  return {x.graph(), x.graph().add_copy(x.id()), x.shape()};
-}
 
 // The column u for which I - u u' clears column `step` below the diagonal. Matrices are
 // [batch, rows, columns].

@@ -1,71 +1,45 @@
 // Random numbers. For the same seeds they are the numbers that the CPU draws.
-#include "graph/random.h"
+#include <cmath>
 
+#include "base/arithmetic.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/functions.h"
+#include "ops/generators.h"
+#include "ops/search.h"
 #include "ops/shapes.h"
 
 namespace tfdml {
 namespace {
 
-// The members of tf.random.Algorithm. As on the CPU, the automatic choice is Philox.
-constexpr int64_t kPhilox = 1;
-constexpr int64_t kAutoSelect = 3;
-constexpr int64_t kThreeFry = 2;
-
-// The 128-bit blocks that a stateful op sets aside for each number that it draws.
-constexpr int64_t kBlocksPerNumber = 256;
-
-// A Philox generator, and the shape to draw from it.
+// A generator, and the shape to draw from it.
 struct Draw {
-  Value key;
-  Value counter;
+  Generator generator;
   Shape shape;
 
-  Value of(Distribution distribution) const { return random(key, counter, distribution, shape); }
+  Value of(Distribution distribution) const { return generator.draw(distribution, shape); }
 };
 
 using DrawSource = Draw (*)(Op&);
 
-Value words(const Value& x) {
-  return flatten(bitcast(x, DType::uint32));
-}
-
-Value run_of(const Value& vector, int64_t start, int64_t count) {
-  return slice_axis(vector, 0, {.start = start, .count = count});
-}
-
-// One round of Philox under a fixed key mixes a seed into a key and the top half of a counter.
-Outputs key_and_counter(Op& op) {
-  const Value seed = op.input(0);
-  require_shape(seed, "the seed", {2});
-  const Value mixing_key = integers(op.graph(), {0x3ec8f720, 0x02461e29}, DType::uint32);
-  const Value bits =
-      random(mixing_key, words(cast(seed, DType::int64)), Distribution::bits, {2, 2});
-  const Value mixed = bitcast(bits, DType::uint64);
-  return {run_of(mixed, 0, 1), pad(run_of(mixed, 1, 1), {{.before = 1}}, scalar_like(mixed, 0))};
-}
-
-Draw stateless_draw(Op& op) {
-  const Value counter = op.input(2);
-  require_shape(op.input(1), "the key", {1});
-  require(counter.rank() == 1 && counter.size() >= 2,
-          "the counter must be a vector of at least 2 numbers, but has shape ", counter.shape());
-  require_rank(op.input(3), "alg", 0);
-  const int64_t algorithm = op.integer(3);
-  if (algorithm == kThreeFry) {
-    fail(ErrorCode::unimplemented, "the ThreeFry algorithm is not supported; use Philox");
-  }
-  require(algorithm == kPhilox || algorithm == kAutoSelect, "algorithm ", algorithm,
-          " is not supported");
-  return {words(op.input(1)), words(run_of(counter, 0, 2)), shape_input(op, 0)};
-}
-
-Draw stateful_draw(Op& op) {
+Draw node_draw(Op& op) {
   const Shape shape = shape_input(op, 0);
-  const Value state = op.next_random_state(element_count(joined({shape, {kBlocksPerNumber}})));
-  return {run_of(state, 0, 2), run_of(state, 2, 4), shape};
+  return {node_generator(op, element_count(shape)), shape};
+}
+
+Draw seeded_draw(Op& op) {
+  return {seeded_generator(op, 1), shape_input(op, 0)};
+}
+
+Draw keyed_draw(Op& op) {
+  return {keyed_generator(op), shape_input(op, 0)};
+}
+
+Draw variable_draw(Op& op) {
+  const Shape shape = shape_input(op, 2);
+  const Value count = splat(op.graph(), element_count(shape), DType::int64);
+  return {variable_generator(op, count), shape};
 }
 
 // Takes just as many low bits as the type's fraction has, since rounding could give 1.
@@ -93,9 +67,11 @@ Value random_bits(Draw draw, DType dtype) {
   return bitcast(draw.of(Distribution::bits), DType::uint64);
 }
 
-Value random_full_integers(Op& op) {
-  const DType dtype = op.type_attribute("dtype");
-  return cast(random_bits(stateless_draw(op), dtype), dtype);
+Lowering random_full_integers(DrawSource source) {
+  return [source](Op& op) {
+    const DType dtype = op.type_attribute("dtype");
+    return cast(random_bits(source(op), dtype), dtype);
+  };
 }
 
 // The bounds are the last two inputs. They are on the host so that an empty range can raise.
@@ -111,29 +87,140 @@ Lowering random_integers(DrawSource source) {
   };
 }
 
+Value as_uint64(const Value& words) {
+  return bitcast(reshape(words, {words.size() / 2, 2}), DType::uint64);
+}
+
+Outputs key_and_counter(Op& op) {
+  const Generator generator = seeded_generator(op, 0);
+  return {as_uint64(generator.key), as_uint64(generator.counter)};
+}
+
+Value algorithm(Op& op) {
+  return splat(op.graph(), kPhiloxAlgorithm, DType::int32);
+}
+
+Outputs key_counter_and_algorithm(Op& op) {
+  Outputs outputs = key_and_counter(op);
+  outputs.values.push_back(algorithm(op));
+  return outputs;
+}
+
+Outputs skip(Op& op) {
+  variable_generator(op, scalar_input(op, 2, "delta"));
+  return {};
+}
+
+Value read_and_skip(Op& op) {
+  const Value state = op.variable(0);
+  skip(op);
+  return slice_axis(state, 0, {.count = 3});
+}
+
+// The CPU draws a float64 from two words: 20 bits of the first, and then the second.
+Value leading_bits_of_doubles(const Generator& generator, const Shape& shape) {
+  const Value pairs = generator.draw(Distribution::bits, {element_count(shape), 2});
+  const Value first = slice_axis(pairs, 1, {.start = 0, .count = 1});
+  const Value second = slice_axis(pairs, 1, {.start = 1, .count = 1});
+  const Value bits = ((first & 0xfffff) << 4) | (second >> 28);
+  return reshape(cast(bits, DType::float32) * std::ldexp(1.0, -24), shape);
+}
+
+// As on the CPU, a class whose logit is not finite is never drawn.
+Value multinomial(Op& op) {
+  require_rank(op.input(0), "logits", 2);
+  require_rank(op.input(1), "num_samples", 0);
+  const Value logits = select(is_finite(op.input(0)), op.input(0), -kInfinity);
+  const Shape shape = {logits.dim(0), op.integer(1)};
+  require(shape[1] >= 0, "num_samples must not be negative, but is ", shape[1]);
+  require(logits.dim(1) > 0, "there must be at least one class");
+  const Generator generator =
+      op.input_count() == 3
+          ? seeded_generator(op, 2)
+          : node_generator(op, element_count({shape[0], round_up<int64_t>(shape[1], 4), 2}));
+
+  const Value weights = exp(logits - reduce(logits, Reducer::max, {1}, true));
+  // A parallel sum rounds differently at each place. The running maximum never falls, and stays
+  // level across classes of no weight.
+  const Value totals = select(weights > 0, scan(weights, Reducer::sum, 1), 0);
+  const Value bounds = scan(totals, Reducer::max, 1);
+  const Value whole = slice_axis(bounds, 1, {.start = logits.dim(1) - 1, .count = 1});
+  const Value targets = leading_bits_of_doubles(generator, shape) * whole;
+  return cast(search_sorted(bounds, targets, Side::right), op.type_attribute("output_dtype"));
+}
+
+// The ops that draw from one kind of generator. A kind may lack some.
+struct Family {
+  DrawSource source;
+  std::vector<std::string> host_inputs;
+  std::string uniform;
+  std::string normal;
+  std::string truncated_normal;
+  std::string integers;
+  std::string full_integers;
+};
+
+void register_family(OpRegistry& ops, const Family& family) {
+  const auto add = [&](const std::string& name, Lowering lower) -> OpSpec& {
+    OpSpec& spec = ops.add(name, std::move(lower)).host(family.host_inputs);
+    spec.writes_variable = family.source == variable_draw;
+    return spec;
+  };
+  const auto add_floats = [&](const std::string& name, Distribution distribution) {
+    add(name, random_floats(family.source, distribution)).type("dtype", floats());
+  };
+  add_floats(family.uniform, Distribution::uniform);
+  add_floats(family.normal, Distribution::normal);
+  add_floats(family.truncated_normal, Distribution::truncated_normal);
+
+  OpSpec& bounded = add(family.integers, random_integers(family.source))
+                        .type(family.source == node_draw ? "Tout" : "dtype", index_types());
+  bounded.host_inputs.insert(bounded.host_inputs.end(), {"minval", "maxval"});
+  if (!family.full_integers.empty()) {
+    add(family.full_integers, random_full_integers(family.source))
+        .type("dtype", index_types() + DTypes{DType::uint32, DType::uint64});
+  }
+}
+
 }  // namespace
 
 void register_random_ops(OpRegistry& ops) {
-  const auto add_floats = [&](const char* stateful, const char* stateless, Distribution kind) {
-    ops.add(stateful, random_floats(stateful_draw, kind)).type("dtype", floats()).host({"shape"});
-    ops.add(stateless, random_floats(stateless_draw, kind))
-        .type("dtype", floats())
-        .host({"shape", "alg"});
-  };
-  add_floats("RandomUniform", "StatelessRandomUniformV2", Distribution::uniform);
-  add_floats("RandomStandardNormal", "StatelessRandomNormalV2", Distribution::normal);
-  add_floats("TruncatedNormal", "StatelessTruncatedNormalV2", Distribution::truncated_normal);
+  register_family(ops, {.source = node_draw,
+                        .host_inputs = {"shape"},
+                        .uniform = "RandomUniform",
+                        .normal = "RandomStandardNormal",
+                        .truncated_normal = "TruncatedNormal",
+                        .integers = "RandomUniformInt"});
+  register_family(ops, {.source = seeded_draw,
+                        .host_inputs = {"shape"},
+                        .uniform = "StatelessRandomUniform",
+                        .normal = "StatelessRandomNormal",
+                        .truncated_normal = "StatelessTruncatedNormal",
+                        .integers = "StatelessRandomUniformInt",
+                        .full_integers = "StatelessRandomUniformFullInt"});
+  register_family(ops, {.source = keyed_draw,
+                        .host_inputs = {"shape", "alg"},
+                        .uniform = "StatelessRandomUniformV2",
+                        .normal = "StatelessRandomNormalV2",
+                        .truncated_normal = "StatelessTruncatedNormalV2",
+                        .integers = "StatelessRandomUniformIntV2",
+                        .full_integers = "StatelessRandomUniformFullIntV2"});
+  register_family(ops, {.source = variable_draw,
+                        .host_inputs = {"shape", "algorithm"},
+                        .uniform = "StatefulUniform",
+                        .normal = "StatefulStandardNormalV2",
+                        .truncated_normal = "StatefulTruncatedNormal",
+                        .integers = "StatefulUniformInt",
+                        .full_integers = "StatefulUniformFullInt"});
 
-  ops.add("RandomUniformInt", random_integers(stateful_draw))
-      .type("Tout", index_types())
-      .host({"shape", "minval", "maxval"});
-  ops.add("StatelessRandomUniformIntV2", random_integers(stateless_draw))
-      .type("dtype", index_types())
-      .host({"shape", "alg", "minval", "maxval"});
-  ops.add("StatelessRandomUniformFullIntV2", random_full_integers)
-      .type("dtype", index_types() + DTypes{DType::uint32, DType::uint64})
-      .host({"shape", "alg"});
   ops.add("StatelessRandomGetKeyCounter", key_and_counter).type("Tseed", index_types());
+  ops.add("StatelessRandomGetKeyCounterAlg", key_counter_and_algorithm)
+      .type("Tseed", index_types());
+  ops.add("StatelessRandomGetAlg", algorithm);
+  ops.add("RngSkip", skip).host({"algorithm"}).with(&OpSpec::writes_variable);
+  ops.add("RngReadAndSkip", read_and_skip).host({"alg"}).with(&OpSpec::writes_variable);
+  ops.add("Multinomial", multinomial).type("T", floats()).host({"num_samples"});
+  ops.add("StatelessMultinomial", multinomial).type("T", floats()).host({"num_samples"});
 }
 
 }  // namespace tfdml

@@ -2,6 +2,7 @@
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/functions.h"
 #include "ops/shapes.h"
 
 namespace tfdml {
@@ -36,6 +37,10 @@ Value mean(Op& op) {
   return cast(sum(wide, axes, op.attribute<bool>("keep_dims")) / count, x.dtype());
 }
 
+Value euclidean_norm(Op& op) {
+  return sqrt(sum(square(op.input(0)), reduced_axes(op), op.attribute<bool>("keep_dims")));
+}
+
 Value l2_loss(Op& op) {
   const Value x = op.input(0);
   return sum(x * x, all_axes(x.rank())) * 0.5;
@@ -57,25 +62,38 @@ Lowering position_of_extreme(Reducer reducer) {
   };
 }
 
-// Moves each line on by one place and puts the reducer's identity first.
-Value delayed(const Value& x, int64_t axis, Reducer reducer) {
+// Moves each line on by some places, which `fill` takes.
+Value delayed(const Value& x, int64_t axis, int64_t places, Scalar fill) {
   std::vector<Padding> paddings(x.rank());
-  paddings[axis].before = 1;
-  const Value identity = splat(x.graph(), identity_of(reducer, x.dtype()), x.dtype());
-  return pad(slice_axis(x, axis, {.count = x.dim(axis) - 1}), paddings, identity);
+  paddings[axis].before = places;
+  return pad(slice_axis(x, axis, {.count = x.dim(axis) - places}), paddings,
+             splat(x.graph(), fill, x.dtype()));
 }
 
-Lowering cumulative(Reducer reducer) {
-  return [reducer](Op& op) {
+using Scanner = Value (*)(const Value& x, Reducer reducer, int64_t axis);
+
+// No one shift suits all the sums of a line, so pairs of logarithms combine, over doubling spans.
+Value scan_exponentials(const Value& x, Reducer reducer, int64_t axis) {
+  Value total = x;
+  for (int64_t span = 1; span < x.dim(axis); span *= 2) {
+    const Value earlier = delayed(total, axis, span, identity_of(reducer, x.dtype()));
+    const Value larger = maximum(total, earlier);
+    total = stored(select(is_finite(larger), larger + log1p(exp(-abs(total - earlier))), larger));
+  }
+  return total;
+}
+
+Lowering cumulative(Reducer reducer, Scanner scanner = scan) {
+  return [=](Op& op) {
     Value x = op.input(0);
     require_rank(op.input(1), "the axis", 0);
     const int64_t axis = resolve_axis(op.integer(1), x.rank());
     const Axes reversed = op.attribute<bool>("reverse") ? Axes{axis} : Axes{};
     x = reverse(x, reversed);
     if (op.attribute<bool>("exclusive") && x.size() > 0) {
-      x = delayed(x, axis, reducer);
+      x = delayed(x, axis, 1, identity_of(reducer, x.dtype()));
     }
-    return reverse(scan(x, reducer, axis), reversed);
+    return reverse(scanner(x, reducer, axis), reversed);
   };
 }
 
@@ -90,6 +108,7 @@ void register_reduction_ops(OpRegistry& ops) {
   add("Max", reduction(Reducer::max)).type("T", numbers());
   add("Min", reduction(Reducer::min)).type("T", numbers());
   add("Mean", mean).type("T", numbers());
+  add("EuclideanNorm", euclidean_norm).type("T", floats());
   add("All", reduction(Reducer::min));
   add("Any", reduction(Reducer::max));
   ops.add("L2Loss", l2_loss).type("T", floats());
@@ -100,6 +119,10 @@ void register_reduction_ops(OpRegistry& ops) {
 
   ops.add("Cumsum", cumulative(Reducer::sum)).type("T", numbers()).host({"axis"});
   ops.add("Cumprod", cumulative(Reducer::product)).type("T", numbers()).host({"axis"});
+  // This is a soft maximum, and has the maximum's identity.
+  ops.add("CumulativeLogsumexp", cumulative(Reducer::max, scan_exponentials))
+      .type("T", floats())
+      .host({"axis"});
 }
 
 }  // namespace tfdml

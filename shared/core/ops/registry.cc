@@ -20,9 +20,11 @@ OpRegistry build_registry() {
   register_cast_ops(ops);
   register_convolution_ops(ops);
   register_creation_ops(ops);
+  register_data_format_ops(ops);
   register_diagonal_ops(ops);
   register_einsum_ops(ops);
   register_gather_ops(ops);
+  register_global_normalization_ops(ops);
   register_layout_ops(ops);
   register_logic_ops(ops);
   register_loss_ops(ops);
@@ -32,13 +34,18 @@ OpRegistry build_registry() {
   register_padding_ops(ops);
   register_pooling_ops(ops);
   register_qr_ops(ops);
+  register_quantization_ops(ops);
   add_random_family(ops);
   register_recurrent_ops(ops);
   register_reduction_ops(ops);
   register_resize_ops(ops);
   register_scatter_ops(ops);
+  register_search_ops(ops);
   register_shape_ops(ops);
   register_slicing_ops(ops);
+  register_sparse_ops(ops);
+  register_special_ops(ops);
+  register_trigonometric_ops(ops);
   register_variable_ops(ops);
   register_reference_ops(ops);  // Last, as these derive from the others.
   return ops;

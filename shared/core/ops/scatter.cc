@@ -22,6 +22,20 @@ Lowering tensor_scatter(const RowUpdate& update) {
   return [update](Op& op) { return scatter_nd(op.input(0), op.input(1), op.input(2), update); };
 }
 
+// TensorFlow's kernels also overwrite their input. These only give the result.
+Lowering update_of_rows(const RowUpdate& update) {
+  return [update](Op& op) {
+    const Value x = op.input(0);
+    const Value indices = op.input(1);
+    require_rank_at_least(x, "x", 1);
+    require_rank(indices, "i", 1);
+    require_shape(op.input(2), "v", with_dim(x.shape(), 0, indices.size()));
+    // Indices wrap around.
+    const auto rows = static_cast<double>(x.dim(0));
+    return update(x, (indices % rows + rows) % rows, op.input(2));
+  };
+}
+
 float largest_finite(DType dtype) {
   if (dtype == DType::float32) {
     return std::numeric_limits<float>::max();
@@ -64,16 +78,21 @@ void register_scatter_ops(OpRegistry& ops) {
         .type("T", kind.computes ? numbers() : all_types());
   }
 
-  const auto add_segments = [&](const char* name, Reducer reducer, const DTypes& types) {
+  ops.add("ScatterNdNonAliasingAdd", tensor_scatter(fold_rows(Reducer::sum))).type("T", numbers());
+  ops.add("InplaceUpdate", update_of_rows(scatter_assign)).type("T", all_types());
+  ops.add("InplaceAdd", update_of_rows(fold_rows(Reducer::sum))).type("T", numbers());
+  ops.add("InplaceSub", update_of_rows(subtract_rows)).type("T", numbers());
+
+  const auto add_segments = [&](const char* name, Reducer reducer) {
     ops.add(name, unsorted_segments(reducer))
-        .type("T", types)
+        .type("T", numbers())
         .host({"num_segments"})
         .with(&OpSpec::keeps_halves);
   };
-  add_segments("UnsortedSegmentSum", Reducer::sum, numbers());
-  add_segments("UnsortedSegmentProd", Reducer::product, numbers() - wide_integers());
-  add_segments("UnsortedSegmentMin", Reducer::min, numbers());
-  add_segments("UnsortedSegmentMax", Reducer::max, numbers());
+  add_segments("UnsortedSegmentSum", Reducer::sum);
+  add_segments("UnsortedSegmentProd", Reducer::product);
+  add_segments("UnsortedSegmentMin", Reducer::min);
+  add_segments("UnsortedSegmentMax", Reducer::max);
 }
 
 }  // namespace tfdml

@@ -139,6 +139,7 @@ Value invert_permutation(Op& op) {
 void register_shape_ops(OpRegistry& ops) {
   // Grappler writes Snapshot in place of arithmetic that does nothing, and no kernel is built in.
   ops.add("Snapshot", identity).type("T", all_types());
+  ops.add("DeepCopy", identity).type("T", all_types());
 
   const auto add = [&](const char* name, Lowering lower) -> OpSpec& {
     return ops.add(name, std::move(lower)).with(&OpSpec::cluster_only);

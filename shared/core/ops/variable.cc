@@ -66,10 +66,6 @@ Update of_nd_slices(const RowUpdate& update) {
   };
 }
 
-Value divide_rows(const Value& base, const Value& indices, const Value& updates) {
-  return scatter(base, indices, 1 / updates, Reducer::product);
-}
-
 }  // namespace
 
 void register_variable_ops(OpRegistry& ops) {
@@ -80,21 +76,20 @@ void register_variable_ops(OpRegistry& ops) {
       .type("dtype", readable);
 
   add_update(ops, "AssignVariableOp", "dtype", all_types(), operand).with(&OpSpec::cluster_only);
-  add_update(ops, "AssignAddVariableOp", "dtype", stored_numbers(),
+  add_update(ops, "AssignAddVariableOp", "dtype", numbers(),
              [](Op& op, const Value& old) { return old + operand(op, old); });
-  add_update(ops, "AssignSubVariableOp", "dtype", stored_numbers(),
+  add_update(ops, "AssignSubVariableOp", "dtype", numbers(),
              [](Op& op, const Value& old) { return old - operand(op, old); });
   add_update(ops, "ResourceStridedSliceAssign", "T", all_types(), assign_strided_region)
       .host({"begin", "end", "strides"});
 
   for (const ScatterKind& kind : scatter_kinds()) {
-    const DTypes types = kind.computes ? stored_numbers() : all_types();
+    const DTypes types = kind.computes ? numbers() : all_types();
     add_update(ops, "ResourceScatter" + kind.suffix, "dtype", types, of_rows(kind.update));
     add_update(ops, "ResourceScatterNd" + kind.suffix, "T", types, of_nd_slices(kind.update));
   }
-  add_update(ops, "ResourceScatterMul", "dtype", stored_numbers() - wide_integers(),
-             of_rows(fold_rows(Reducer::product)));
-  add_update(ops, "ResourceScatterDiv", "dtype", floats(), of_rows(divide_rows));
+  add_update(ops, "ResourceScatterMul", "dtype", numbers(), of_rows(fold_rows(Reducer::product)));
+  add_update(ops, "ResourceScatterDiv", "dtype", numbers(), of_rows(scatter_divide));
 }
 
 }  // namespace tfdml

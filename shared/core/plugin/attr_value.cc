@@ -100,6 +100,10 @@ Attribute parse_list(protozero::pbf_reader reader) {
     if (reader.tag() == kShape) {
       return parse_shape(reader.get_message());
     }
+    if (reader.tag() == kFloat) {
+      const auto floats = reader.get_packed_float();
+      return std::vector<float>(floats.begin(), floats.end());
+    }
     if (reader.tag() != kInteger && reader.tag() != kType) {
       return {};
     }

@@ -167,8 +167,10 @@ void register_registry_kernels() {
       const auto covers = [&](const ExistingKernel& kernel) {
         return makes_redundant(kernel, types);
       };
-      // TensorFlow's int32 kernels for these two break the rule of place_of_input().
-      const bool must_replace = name == "ZerosLike" || name == "OnesLike";
+      // TensorFlow's int32 kernels for these two break the rule of place_of_input(), and
+      // those for data formats serve only nodes with a label.
+      const bool must_replace =
+          name == "ZerosLike" || name == "OnesLike" || name.starts_with("DataFormat");
       if (must_replace || std::ranges::none_of(existing, covers)) {
         register_kernel({name, types, host_arguments(*op, spec, types)}, make_kernel);
       }

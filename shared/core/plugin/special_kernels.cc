@@ -9,6 +9,7 @@
 #include "kernels/byte_kernels.h"
 #include "plugin/attr_value.h"
 #include "plugin/kernel_table.h"
+#include "plugin/parallel_concat.h"
 
 namespace tfdml {
 namespace {
@@ -162,6 +163,7 @@ void register_assignments() {
 
 void register_special_kernels() {
   register_assignments();
+  register_parallel_concat_kernels();
   register_kernel({"SyncDevice"}, without_state<synchronize>);
   register_kernel({"AddN", {{"T", TF_VARIANT}}}, without_state<add_variants>);
   register_kernel({"ZerosLike", {{"T", TF_VARIANT}}}, without_state<zero_variant>);
