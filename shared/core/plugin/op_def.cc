@@ -138,7 +138,9 @@ std::vector<Port> ports_of(const std::vector<ArgumentDef>& arguments,
 std::vector<int> output_types(const OpDef& op, const Attributes& attributes) {
   std::vector<int> types;
   for (const Port& port : ports_of(op.outputs, attributes)) {
-    types.push_back(port.type);
+    if (!port.argument->is_reference) {
+      types.push_back(port.type);
+    }
   }
   return types;
 }

@@ -50,6 +50,7 @@ struct Port {
 };
 
 std::vector<Port> ports_of(const std::vector<ArgumentDef>& arguments, const Attributes& attributes);
+// Of the outputs that a lowering computes, which a reference is not.
 std::vector<int> output_types(const OpDef& op, const Attributes& attributes);
 
 }  // namespace tfdml
