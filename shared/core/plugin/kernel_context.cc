@@ -116,7 +116,21 @@ Address KernelContext::allocate_temporary(int64_t bytes) {
   return address_of(temporaries_.back().get());
 }
 
+void* KernelContext::forward_or_allocate_output(const Shape& shape) {
+  // While this lives the input counts as shared, so TensorFlow forwards it only if it must.
+  const Tensor held = input(0);
+  const int candidate = 0;
+  const Tensor output(tf().TF_ForwardInputOrAllocateOutput(
+      context_, &candidate, 1, /*output_index=*/0, shape.data(), static_cast<int>(shape.size()),
+      /*forwarded_input=*/nullptr, status_.get()));
+  status_.check();
+  return tf().TF_TensorData(output.get());
+}
+
 void* KernelContext::allocate_output(int index, DType dtype, const Shape& shape) {
+  if (may_work_in_place_) {
+    return forward_or_allocate_output(shape);
+  }
   const size_t bytes = element_count(shape) * byte_width(dtype);
   const Tensor output(tf().TF_AllocateOutput(context_, index, static_cast<TF_DataType>(dtype),
                                              shape.data(), static_cast<int>(shape.size()), bytes,

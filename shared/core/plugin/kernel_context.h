@@ -61,14 +61,19 @@ class KernelContext final : public CallMemory {
   // variable counts as shared, and a second call would copy it.
   Tensor variable(int input) const;
 
+  // Makes output 0 the memory of input 0 if the caller insists on that, as collective ops do.
+  void allow_output_in_place() { may_work_in_place_ = true; }
+
   Address allocate_temporary(int64_t bytes) override;
   void* allocate_output(int index, DType dtype, const Shape& shape) override;
 
  private:
   size_t count_before_repeat(const std::vector<int>& variables) const;
+  void* forward_or_allocate_output(const Shape& shape);
 
   TF_OpKernelContext* context_;
   Status status_;
+  bool may_work_in_place_ = false;
   TF_VariableInputLockHolder* locks_ = nullptr;
   std::vector<Tensor> temporaries_;
 };

@@ -89,15 +89,26 @@ std::vector<Argument> gather_arguments(KernelContext& call, const std::vector<Pl
   return arguments;
 }
 
+// TensorFlow's all-reduce borrows the kernels of these ops, and runs them in place.
+bool serves_collectives(const std::string& op) {
+  return op == "Add" || op == "Div" || op == "Maximum" || op == "Minimum" || op == "Mul";
+}
+
 OpKernel make_kernel(const NodeDef& def) {
   OpKernel kernel = kernel_for(cluster_of_one(def));
-  if (!find_op_def(def.op)->returns_reference()) {
-    return kernel;
+  if (serves_collectives(def.op)) {
+    return [kernel](KernelContext& call) {
+      call.allow_output_in_place();
+      kernel(call);
+    };
   }
-  return [kernel](KernelContext& call) {
-    kernel(call);
-    call.return_reference();
-  };
+  if (find_op_def(def.op)->returns_reference()) {
+    return [kernel](KernelContext& call) {
+      kernel(call);
+      call.return_reference();
+    };
+  }
+  return kernel;
 }
 
 // A second "GPU" kernel would be an error, and TensorFlow's host kernels for int32 are quicker.

@@ -29,6 +29,7 @@
   X(TF_DeleteStatus)                                 \
   X(TF_DeleteTensor)                                 \
   X(TF_Dim)                                          \
+  X(TF_ForwardInputOrAllocateOutput)                 \
   X(TF_GetAllOpList)                                 \
   X(TF_GetCode)                                      \
   X(TF_GetFetchNodesList)                            \
