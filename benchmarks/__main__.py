@@ -41,6 +41,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--start-up-jobs", type=int, default=1, help="the same for cold and warm (default: 1)"
     )
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=1800,
+        help="seconds after which a process that is still preparing fails (default: %(default)s)",
+    )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also save the results here")
     parser.add_argument("--load", type=Path, metavar="FILE", help="report saved results instead")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the suite fit here")
@@ -107,7 +113,7 @@ def measure(arguments: argparse.Namespace) -> tuple[list[Result], list[str]]:
     with tempfile.TemporaryDirectory(prefix="tfdml-benchmark-") as caches:
         for wave in waves(arguments):
             wanted += [f"{job.suite} {item} on {job.runner}" for job in wave for item in job.items]
-            for result in run_together(wave, arguments.seconds, Path(caches)):
+            for result in run_together(wave, arguments.seconds, arguments.patience, Path(caches)):
                 results.append(result)
                 name = f"{result['suite']} {result['item']} on {result['runner']}"
                 wanted.remove(name)

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,11 +50,12 @@ class Job:
         )
 
 
-def run_together(jobs: list[Job], seconds: float, caches: Path) -> Iterator[Result]:
+def run_together(
+    jobs: list[Job], seconds: float, patience: float, caches: Path
+) -> Iterator[Result]:
     with ExitStack() as stack:
         workers = [stack.enter_context(job.start(seconds, caches)) for job in jobs]
-        for worker in workers:
-            yield from _results_until_idle(worker)
+        _await_preparation(workers, patience)
         for worker in workers:
             if worker.stdin and worker.poll() is None:
                 os.write(worker.stdin.fileno(), b"\n")
@@ -62,6 +64,14 @@ def run_together(jobs: list[Job], seconds: float, caches: Path) -> Iterator[Resu
         for worker in workers:
             if worker.stdin:
                 worker.stdin.close()
+
+
+def _await_preparation(workers: list[subprocess.Popen[str]], patience: float) -> None:
+    """Stops the workers that take too long, so that the others still get measured."""
+    with ThreadPoolExecutor(len(workers)) as pool:
+        preparing = {pool.submit(list, _results_until_idle(worker)): worker for worker in workers}
+        for late in wait(preparing, patience).not_done:
+            preparing[late].terminate()
 
 
 def _results_until_idle(worker: subprocess.Popen[str]) -> Iterator[Result]:

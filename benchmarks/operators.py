@@ -1,9 +1,9 @@
-"""Times single ops, through TensorFlow's own functions or JAX's."""
+"""Times single ops, through each framework's own functions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import keras
@@ -20,14 +20,19 @@ ONLY_READ = ("sum", "sum rows", "sum columns", "argmax")
 Function = Callable[..., Any]
 
 
-def compiled(function: Function) -> Any:
-    if keras.backend.backend() == "jax":
-        import jax
+def compiled(function: Function, *arguments: Any) -> Callable[[], Any]:
+    """The call as one launch: a tf.function, or a CUDA graph of PyTorch's calls to cuBLAS."""
+    if keras.backend.backend() == "torch":
+        import torch
 
-        return jax.jit(function)
+        function(*arguments)  # cuBLAS cannot start up during a capture.
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            function(*arguments)
+        return partial(graph.replay)
     import tensorflow as tf
 
-    return tf.function(function)
+    return partial(tf.function(function), *arguments)
 
 
 @cache
@@ -41,7 +46,6 @@ def product(name: str) -> Measurement:
     form, side = name.split()[0], int(name.split()[1])
     length = int(np.clip(CHAIN_MULTIPLY_ADDS // side**3, 1, LONGEST_CHAIN))
 
-    @compiled
     def chain(a: Any, b: Any) -> Any:
         b = keras.ops.transpose(b) if form[1] == "T" else b
         for _ in range(length):
@@ -50,7 +54,7 @@ def product(name: str) -> Measurement:
 
     operand = matrix(side, side)
     teraflops = 2e-12 * length * side**3
-    return repeated(lambda: chain(operand, operand), lambda seconds: teraflops / seconds)
+    return repeated(compiled(chain, operand, operand), lambda seconds: teraflops / seconds)
 
 
 def tensorflow_ops() -> dict[str, Function]:

@@ -90,6 +90,7 @@ SUITES = {
         "TFLOP/s of square matrix products",
         "operators.product",
         PRODUCTS,
+        (*OURS, "torch"),
         one_process=True,
         is_rate=True,
     ),
