@@ -7,7 +7,7 @@ from op_table.graph_only import GRAPH_ROWS
 from op_table.runner import GPU, Case, Eager, assert_same, reference_for, rounded_like
 from support.gpu import gpu_work
 
-OLD_VERSION = 8
+OLD_VERSION = 1
 
 
 class InOldGraph(Eager):

@@ -15,8 +15,14 @@ from op_table.schema import ALL, DTYPE, Accuracy, special
 from support.gpu import counted, strict_placement
 from tfdml.core import registered_ops
 
-# Const and NoOp have no operands to sample, and are tested below. test_recurrent.py has the others.
-WITHOUT_ROWS = {"Const", "NoOp", "CudnnRNNV3", "CudnnRNNBackpropV3"}
+WITHOUT_ROWS = {
+    # These have no operands to sample, and are tested below.
+    *("Const", "NoOp"),
+    # TensorFlow 2.22 cannot place it on any device. It shares the lowering of TopKV2.
+    "TopK",
+    # The CPU has no kernels for these. See test_cudnn_rnn.py.
+    *(op for op, _ in registered_ops() if op.startswith("CudnnRNN")),
+}
 # The share of rows that get a second case by default.
 DRAWN_SHARE = 0.3
 

@@ -96,7 +96,7 @@ def test_time_major_is_the_transpose_of_batch_major():
     [
         ({"params": 5}, tf.errors.InvalidArgumentError),
         ({"lengths": (4,)}, tf.errors.InvalidArgumentError),
-        ({"direction": "bidirectional"}, tf.errors.UnimplementedError),
+        ({"direction": "bidirectional"}, tf.errors.InvalidArgumentError),
     ],
 )
 def test_bad_arguments_raise(arguments, error):

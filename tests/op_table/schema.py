@@ -97,6 +97,9 @@ def special(*shape):
     def make(_, dtype):
         if dtype.is_floating:
             return np.resize(SPECIAL_FLOATS, shape)
+        if dtype.is_complex:
+            pairs = zip(SPECIAL_FLOATS, reversed(SPECIAL_FLOATS))
+            return np.resize([complex(*pair) for pair in pairs], shape)
         if dtype.is_bool:
             return np.resize([False, True], shape)
         ends = [dtype.min, dtype.max, 0, 1, dtype.max - 1, dtype.min + 1, dtype.max // 2 + 1]

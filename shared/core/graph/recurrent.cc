@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/elementwise.h"
+#include "graph/lstm_cell.h"
 #include "graph/products.h"
 
 namespace tfdml {
@@ -11,9 +12,10 @@ namespace {
 using Parts = std::vector<Value>;
 
 // Otherwise each step is a matrix product for the whole batch, which reads the weights once.
-bool worth_looping(int64_t batch, int64_t units) {
+bool worth_looping(const Recurrence& loop) {
   constexpr int64_t kMaxWeightReads = 1 << 23;
-  return units <= kMaxLoopedUnits && batch * units * units <= kMaxWeightReads;
+  return !is_plain(loop.cell) && loop.units <= kMaxLoopedUnits &&
+         loop.batch * loop.units * loop.units <= kMaxWeightReads;
 }
 
 // Step `step` of [batch, steps, count * units], as `count` values of [batch, units].
@@ -39,17 +41,20 @@ Value is_running(const RecurrentLayer& layer, int64_t step) {
 
 Parts advance(Cell cell, const Parts& inputs, const Parts& recurrent, const Parts& before,
               const Value& candidate_bias) {
-  const Value first = sigmoid(inputs[0] + recurrent[0]);
-  const Value second = sigmoid(inputs[1] + recurrent[1]);
-  if (cell == Cell::lstm) {
-    const Value candidate = tanh(inputs[2] + recurrent[2]);
-    const Value output = sigmoid(inputs[3] + recurrent[3]);
-    const Value state = second * before.back() + first * candidate;
-    return {output * tanh(state), first, second, candidate, output, state};
+  const auto total = [&](size_t gate) { return inputs[gate] + recurrent[gate]; };
+  if (is_plain(cell)) {
+    return {cell == Cell::relu ? maximum(total(0), 0) : tanh(total(0))};
   }
+  if (cell == Cell::lstm) {
+    const LstmStep step = lstm_step({total(0), total(1), total(2), total(3)}, before.back());
+    const auto& [input, forget, candidate, output] = step.gates;
+    return {step.hidden(), input, forget, candidate, output, step.cell};
+  }
+  const Value reset = sigmoid(total(0));
+  const Value update = sigmoid(total(1));
   const Value term = recurrent[2] + candidate_bias;
-  const Value candidate = tanh(inputs[2] + first * term);
-  return {second * before.front() + (1 - second) * candidate, first, second, candidate, term};
+  const Value candidate = tanh(inputs[2] + reset * term);
+  return {update * before.front() + (1 - update) * candidate, reset, update, candidate, term};
 }
 
 Value forward_by_steps(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
@@ -84,16 +89,16 @@ struct Retreat {
 
 Retreat retreat(Cell kind, const Parts& parts, const Parts& before, const Value& hidden,
                 const Value& cell) {
-  const auto sigmoid_slope = [](const Value& y) { return y * (1 - y); };
-  const auto tanh_slope = [](const Value& y) { return 1 - y * y; };
+  if (is_plain(kind)) {
+    const Value total =
+        kind == Cell::relu ? select(parts[0] > 0, hidden, 0) : hidden * tanh_slope(parts[0]);
+    return {{total}, full_like(hidden, 0), cell};
+  }
   if (kind == Cell::lstm) {
-    const Value squashed = tanh(parts[5]);
-    const Value total = cell + hidden * parts[4] * tanh_slope(squashed);
+    const LstmStep step{{parts[1], parts[2], parts[3], parts[4]}, parts[5], tanh(parts[5])};
+    const auto [sums, cell_before] = lstm_step_gradient(step, before[5], hidden, cell);
     return {
-        {total * parts[3] * sigmoid_slope(parts[1]), total * before[5] * sigmoid_slope(parts[2]),
-         total * parts[1] * tanh_slope(parts[3]), hidden * squashed * sigmoid_slope(parts[4])},
-        full_like(hidden, 0),
-        total * parts[2]};
+        {sums.input, sums.forget, sums.candidate, sums.output}, full_like(hidden, 0), cell_before};
   }
   const Value candidate = hidden * (1 - parts[2]) * tanh_slope(parts[3]);
   const Value reset = candidate * parts[4] * sigmoid_slope(parts[1]);
@@ -121,7 +126,9 @@ Value backward_by_steps(const RecurrentLayer& layer, const Value& saved, const V
   }
   Parts initial(gradient_parts(layer.cell), full_like(hidden, 0));
   initial[0] = hidden;
-  initial[1] = cell;
+  if (layer.cell == Cell::lstm) {
+    initial[1] = cell;
+  }
   entries.push_back(as_entry(initial));
   std::ranges::reverse(entries);
   return concat(entries, 1);
@@ -132,7 +139,7 @@ Value backward_by_steps(const RecurrentLayer& layer, const Value& saved, const V
 Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
                         const Value& extra) {
   const Recurrence loop{layer.cell, false, inputs.dim(0), inputs.dim(1), hidden.dim(1)};
-  if (!worth_looping(loop.batch, loop.units)) {
+  if (!worth_looping(loop)) {
     return forward_by_steps(layer, inputs, hidden, extra);
   }
   return make_value(inputs.graph(), loop, DType::float32,
@@ -143,7 +150,7 @@ Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const 
 Value recurrent_backward(const RecurrentLayer& layer, const Value& saved, const Value& outputs,
                          const Value& hidden, const Value& cell) {
   const Recurrence loop{layer.cell, true, outputs.dim(0), outputs.dim(1), hidden.dim(1)};
-  if (!worth_looping(loop.batch, loop.units)) {
+  if (!worth_looping(loop)) {
     return backward_by_steps(layer, saved, outputs, hidden, cell);
   }
   return make_value(saved.graph(), loop, DType::float32,

@@ -1,5 +1,6 @@
-// One direction of one LSTM or GRU layer, in float32. The gates are input, forget, candidate and
-// output for an LSTM; reset, update and candidate for a GRU, which resets after the product.
+// One direction of one recurrent layer, in float32. The gates are input, forget, candidate and
+// output for an LSTM; reset, update and candidate for a GRU, which resets after the product. A
+// plain cell has one sum, and saves only its output.
 //
 // The forward pass saves [batch, steps + 1, parts, units]. Entry 0 is the initial state, and past
 // its length a sequence keeps its last state. The parts are the output, the gates, and then the
@@ -19,16 +20,23 @@ namespace tfdml {
 // few.
 constexpr int64_t kMaxLoopedUnits = 256;
 
+constexpr bool is_plain(Cell cell) {
+  return cell == Cell::relu || cell == Cell::tanh;
+}
+
 constexpr int64_t gate_count(Cell cell) {
+  if (is_plain(cell)) {
+    return 1;
+  }
   return cell == Cell::lstm ? 4 : 3;
 }
 
 constexpr int64_t saved_parts(Cell cell) {
-  return gate_count(cell) + 2;
+  return is_plain(cell) ? 1 : gate_count(cell) + 2;
 }
 
 constexpr int64_t gradient_parts(Cell cell) {
-  return cell == Cell::lstm ? 4 : 6;
+  return gate_count(cell) * (cell == Cell::gru ? 2 : 1);
 }
 
 struct RecurrentLayer {
@@ -38,7 +46,7 @@ struct RecurrentLayer {
 };
 
 // `inputs` is [batch, steps, gates * units], with the biases added. `extra` is an LSTM's initial
-// cell, or the [units] recurrent bias of a GRU's candidate.
+// cell, or the [units] recurrent bias of a GRU's candidate. Plain cells ignore it.
 Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
                         const Value& extra);
 

@@ -1,150 +1,213 @@
-// The op that Keras's LSTM and GRU use whenever they see a GPU: one layer in one direction.
+// The three generations of CudnnRNN, which Keras's LSTM and GRU use whenever they see a GPU.
 //
-// `params` is flat: each gate's [units, features] input weights, each gate's [units, units]
-// recurrent weights, the input biases, then the recurrent biases. The gates are in cuDNN's order,
-// which tfdml/adjustments/gru.py makes Keras write.
-#include "graph/recurrent.h"
+// The reserve space holds, layer by layer, any dropout factors of the layer's input and then what
+// each of its sweeps has saved.
+#include <algorithm>
 
-#include "graph/products.h"
+#include "graph/random.h"
+#include "ops/arguments.h"
+#include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/recurrent_sweep.h"
 
 namespace tfdml {
 namespace {
 
-struct Layer {
-  bool time_major;
-  int64_t batch;
-  int64_t steps;
-  int64_t units;
-  int64_t gates;
-  Value sequence;  // [batch, steps, features]
-  Value input_weights;
-  Value input_bias;
-  Value recurrent_bias;
-  RecurrentLayer core;
-
-  bool is_lstm() const { return core.cell == Cell::lstm; }
-  // To or from the op's own order of the first two axes.
-  Value reordered(const Value& x) const { return time_major ? transpose(x, {1, 0, 2}) : x; }
-  Shape state_shape() const { return time_major ? Shape{1, batch, units} : Shape{batch, 1, units}; }
-
-  Value as_state(const Value& x) const {
-    require(x.shape() == state_shape(), "a state has shape ", x.shape(), ", not ", state_shape());
-    return reshape(x, {batch, units});
-  }
-};
-
-Cell cell_of(const Op& op) {
-  const auto& mode = op.attribute<std::string>("rnn_mode");
-  const bool plain = op.attribute<std::string>("direction") == "unidirectional" &&
-                     op.attribute<std::string>("input_mode") == "linear_input" &&
-                     op.attribute<int64_t>("num_proj") == 0;
-  const Value hidden = op.input(1);
-  require(op.input(0).rank() == 3 && hidden.rank() == 3, "input and input_h must have rank 3");
-  const int64_t layers = hidden.dim(op.attribute<bool>("time_major") ? 0 : 1);
-  if (!plain || layers != 1 || (mode != "lstm" && mode != "gru")) {
-    fail(ErrorCode::unimplemented,
-         "the GPU runs one LSTM or GRU layer in one direction, without projection");
-  }
-  return mode == "lstm" ? Cell::lstm : Cell::gru;
+// Only the third generation has this attribute, and it takes sequence lengths as input 4.
+bool is_third_generation(const Op& op) {
+  return op.has_attribute("time_major");
 }
 
-Layer read_layer(const Op& op) {
-  const Cell cell = cell_of(op);
-  const bool time_major = op.attribute<bool>("time_major");
-  const Value sequence = time_major ? transpose(op.input(0), {1, 0, 2}) : op.input(0);
-  const int64_t features = sequence.dim(2);
-  const int64_t units = op.input(1).dim(2);
-  const int64_t rows = gate_count(cell) * units;
-  const Value params = op.input(3);
-  const Value lengths = op.input(4);
-  require(sequence.size() > 0 && units > 0, "input and input_h must not be empty");
-  require(params.shape() == Shape{rows * (features + units + 2)}, "params has shape ",
-          params.shape(), ", but the layer has ", rows * (features + units + 2), " weights");
-  require(lengths.shape() == Shape{sequence.dim(0)}, "sequence_lengths has shape ", lengths.shape(),
-          " for a batch of ", sequence.dim(0));
+bool is_time_major(const Op& op) {
+  return !is_third_generation(op) || op.attribute<bool>("time_major");
+}
 
-  int64_t taken = 0;
-  const auto take = [&](const Shape& shape) {
-    taken += element_count(shape);
-    return reshape(slice_axis(params, 0, {taken - element_count(shape), element_count(shape)}),
-                   shape);
-  };
-  const Value input_weights = take({rows, features});
-  const Value recurrent_weights = take({rows, units});
-  const Value input_bias = take({rows});
-  const Value recurrent_bias = take({rows});
-  return {time_major,       sequence.dim(0),
-          sequence.dim(1),  units,
-          gate_count(cell), sequence,
-          input_weights,    input_bias,
-          recurrent_bias,   {cell, recurrent_weights, lengths}};
+// Between the op's order of the first two axes and the one with the batch first.
+Value reordered(const Op& op, const Value& x) {
+  require_rank(x, "each sequence and state", 3);
+  return is_time_major(op) ? transpose(x, {1, 0, 2}) : x;
+}
+
+RecurrentModel model_of(const Op& op) {
+  const Value sequence = reordered(op, op.input(0));
+  const Value hidden = reordered(op, op.input(1));
+  require(sequence.size() > 0, "input must not be empty");
+  return make_recurrent_model(op, hidden.dim(1) / direction_count(op), hidden.dim(2),
+                              sequence.dim(2));
+}
+
+// What the forward and backward ops read in the same way.
+class Network {
+ public:
+  explicit Network(const Op& op)
+      : op_(&op), model_(model_of(op)), sequence_(reordered(op, op.input(0))) {
+    const Value lengths = is_third_generation(op) ? op.input(4)
+                                                  : full(op.graph(), static_cast<double>(steps()),
+                                                         DType::int32, {batch()});
+    require_shape(lengths, "sequence_lengths", {batch()});
+    for (const SweepWeights& weights : unpack_weights(model_, op.input(3))) {
+      sweeps_.emplace_back(model_.cell, weights, lengths,
+                           std::ssize(sweeps_) % model_.directions == 1);
+    }
+    require(dropout() >= 0 && dropout() <= 1, "dropout must be from 0 to 1, but is ", dropout());
+  }
+
+  const RecurrentModel& model() const { return model_; }
+  const Value& sequence() const { return sequence_; }
+  const Sweep& sweep(int64_t index) const { return sweeps_[index]; }
+  bool is_lstm() const { return model_.cell == Cell::lstm; }
+  float dropout() const { return op_->attribute<float>("dropout"); }
+  bool drops_input_of(int64_t layer) const { return layer > 0 && dropout() > 0; }
+
+  Shape output_shape() const { return {batch(), steps(), model_.directions * model_.units}; }
+  Shape saved_shape() const {
+    return {batch(), steps() + 1, saved_parts(model_.cell), model_.units};
+  }
+
+  // One sweep's share of the hidden states at input `first` and the cells after them.
+  SweepState state(int first, int64_t index) const {
+    const Value hidden = share(op_->input(first), index);
+    return {hidden, is_lstm() ? share(op_->input(first + 1), index) : full_like(hidden, 0)};
+  }
+
+  // One member of every sweep's state, in the op's layout.
+  Value stacked(const std::vector<SweepState>& states, Value SweepState::* member) const {
+    std::vector<Value> parts;
+    parts.reserve(states.size());
+    for (const SweepState& state : states) {
+      parts.push_back(expand_dims(state.*member, 1));
+    }
+    return reordered(*op_, parts.size() == 1 ? parts.front() : concat(parts, 1));
+  }
+
+  // `saved` has an entry for each sweep up to this layer's last.
+  Value layer_output(int64_t layer, const std::vector<Value>& saved) const {
+    const int64_t first = layer * model_.directions;
+    const Value forward = sweeps_[first].outputs(saved[first]);
+    return model_.directions == 1
+               ? forward
+               : concat({forward, sweeps_[first + 1].outputs(saved[first + 1])}, 2);
+  }
+
+ private:
+  int64_t batch() const { return sequence_.dim(0); }
+  int64_t steps() const { return sequence_.dim(1); }
+
+  Value share(const Value& states, int64_t index) const {
+    const Value all = reordered(*op_, states);
+    require_shape(all, "each state, with the batch first,",
+                  {batch(), model_.sweeps(), model_.units});
+    return reshape(slice_axis(all, 1, {index, 1}), {batch(), model_.units});
+  }
+
+  const Op* op_;
+  RecurrentModel model_;
+  Value sequence_;
+  std::vector<Sweep> sweeps_;
+};
+
+// Zero for a dropped element, and for the others what keeps the expected value.
+Value dropout_factors(Op& op, const Shape& shape, float rate) {
+  const Value state = op.next_random_state(element_count(shape));
+  const Value uniform = random(slice_axis(state, 0, {0, 2}), slice_axis(state, 0, {2, 4}),
+                               Distribution::uniform, shape);
+  return cast(uniform >= rate, DType::float32) * (rate < 1 ? 1 / (1 - rate) : 0);
 }
 
 Outputs forward(Op& op) {
-  const Layer layer = read_layer(op);
-  Graph& graph = op.graph();
-  // A GRU's candidate takes its recurrent bias before the reset gate, so that one stays apart.
-  const int64_t merged = (layer.is_lstm() ? 4 : 2) * layer.units;
-  const Value position = iota(graph, layer.gates * layer.units);
-  const Value bias =
-      layer.input_bias + select(position < static_cast<double>(merged), layer.recurrent_bias, 0);
-  const Value extra = layer.is_lstm() ? layer.as_state(op.input(2))
-                                      : slice_axis(layer.recurrent_bias, 0, {merged, layer.units});
-  const Value inputs = matmul(layer.sequence, swap_last_axes(layer.input_weights)) + bias;
-  const Value saved = recurrent_forward(layer.core, inputs, layer.as_state(op.input(1)), extra);
+  const Network network(op);
+  const RecurrentModel& model = network.model();
+  const bool is_training = op.attribute<bool>("is_training");
+  Value sequence = network.sequence();
+  std::vector<Value> saved;
+  std::vector<Value> reserve;
+  std::vector<SweepState> finals;
+  for (int64_t layer = 0; layer < model.layers; ++layer) {
+    if (is_training && network.drops_input_of(layer)) {
+      reserve.push_back(dropout_factors(op, sequence.shape(), network.dropout()));
+      sequence = sequence * reserve.back();
+    }
+    for (int64_t direction = 0; direction < model.directions; ++direction) {
+      const int64_t index = layer * model.directions + direction;
+      saved.push_back(network.sweep(index).run(sequence, network.state(1, index)));
+      reserve.push_back(saved.back());
+      finals.push_back(network.sweep(index).final_state(saved.back()));
+    }
+    sequence = network.layer_output(layer, saved);
+  }
+  return {reordered(op, sequence), network.stacked(finals, &SweepState::hidden),
+          network.is_lstm() ? network.stacked(finals, &SweepState::cell) : scalar_like(sequence, 0),
+          is_training ? join_pieces(reserve) : full(op.graph(), 0, DType::float32, {0})};
+}
 
-  const Value running =
-      expand_dims(iota(graph, layer.steps), 1) < reshape(layer.core.lengths, {layer.batch, 1, 1});
-  const Value outputs = select(running, recurrent_slice(saved, {1, layer.steps}, {0, 1}), 0);
-  const auto last = [&](int64_t part) {
-    return reshape(recurrent_slice(saved, {layer.steps, 1}, {part, 1}), layer.state_shape());
-  };
-  return {layer.reordered(outputs), last(0),
-          layer.is_lstm() ? last(saved.dim(2) - 1) : scalar_like(saved, 0), saved,
-          full(graph, 0, DType::int8, {0})};
+// The later generations also give bytes for the host, which cuDNN uses to note its algorithm.
+Outputs forward_with_host_reserve(Op& op) {
+  Outputs outputs = forward(op);
+  outputs.values.push_back(full(op.graph(), 0, DType::int8, {0}));
+  return outputs;
+}
+
+struct Reserve {
+  std::vector<Value> factors;  // For each layer.
+  std::vector<Value> saved;    // For each sweep.
+};
+
+Reserve read_reserve(const Network& network, const Value& space) {
+  PieceReader reader(space);
+  Reserve reserve;
+  for (int64_t layer = 0; layer < network.model().layers; ++layer) {
+    reserve.factors.push_back(network.drops_input_of(layer) ? reader.take(network.output_shape())
+                                                            : scalar_like(space, 1));
+    for (int64_t direction = 0; direction < network.model().directions; ++direction) {
+      reserve.saved.push_back(reader.take(network.saved_shape()));
+    }
+  }
+  return reserve;
 }
 
 Outputs backward(Op& op) {
-  const Layer layer = read_layer(op);
-  const Value saved = op.input(11);
-  require(saved.shape() ==
-              Shape{layer.batch, layer.steps + 1, saved_parts(layer.core.cell), layer.units},
-          "reserve_space does not come from this layer's forward pass");
-  require(op.input(8).rank() == 3 &&
-              layer.reordered(op.input(8)).shape() == Shape{layer.batch, layer.steps, layer.units},
-          "output_backprop has the wrong shape ", op.input(8).shape());
-  const Value hidden = layer.as_state(op.input(9));
-  const Value cell = layer.is_lstm() ? layer.as_state(op.input(10)) : full_like(hidden, 0);
-  const Value gradients =
-      recurrent_backward(layer.core, saved, layer.reordered(op.input(8)), hidden, cell);
+  const Network network(op);
+  const RecurrentModel& model = network.model();
+  // The gradients of the three results, and then the reserve space.
+  const int first = is_third_generation(op) ? 8 : 7;
+  const Reserve reserve = read_reserve(network, op.input(first + 3));
+  Value gradient = reordered(op, op.input(first));
+  require_shape(gradient, "output_backprop, with the batch first,", network.output_shape());
 
-  const auto by_row = [&](const Value& x) {
-    return reshape(x, {layer.batch * layer.steps, x.dim(2)});
-  };
-  const auto gates_from = [&](int64_t part) {
-    return by_row(recurrent_slice(gradients, {1, layer.steps}, {part, layer.gates}));
-  };
-  const Value input_side = gates_from(0);
-  const Value recurrent_side = gates_from(gradients.dim(2) - layer.gates);
-  const Value earlier_outputs = by_row(recurrent_slice(saved, {0, layer.steps}, {0, 1}));
-  const Value params = concat({flatten(matmul(swap_last_axes(input_side), by_row(layer.sequence))),
-                               flatten(matmul(swap_last_axes(recurrent_side), earlier_outputs)),
-                               sum(input_side, {0}), sum(recurrent_side, {0})},
-                              0);
-  const auto initial = [&](int64_t part) {
-    return reshape(recurrent_slice(gradients, {0, 1}, {part, 1}), layer.state_shape());
-  };
-  const Value sequence = reshape(matmul(input_side, layer.input_weights), layer.sequence.shape());
-  return {layer.reordered(sequence), initial(0),
-          layer.is_lstm() ? initial(1) : full_like(op.input(2), 0), params};
+  std::vector<SweepState> initials;
+  std::vector<SweepWeights> weights;
+  for (int64_t layer = model.layers - 1; layer >= 0; --layer) {
+    const Value& factors = reserve.factors[layer];
+    const Value input =
+        layer == 0 ? network.sequence() : network.layer_output(layer - 1, reserve.saved) * factors;
+    Value total = full_like(input, 0);
+    for (int64_t direction = model.directions - 1; direction >= 0; --direction) {
+      const int64_t index = layer * model.directions + direction;
+      const Value share = slice_axis(gradient, 2, {direction * model.units, model.units});
+      const SweepGradients found = network.sweep(index).gradients(
+          input, reserve.saved[index], share, network.state(first + 1, index));
+      total = total + found.sequence;
+      initials.push_back(found.initial);
+      weights.push_back(found.weights);
+    }
+    gradient = total * factors;
+  }
+  std::ranges::reverse(initials);
+  std::ranges::reverse(weights);
+  return {
+      reordered(op, gradient), network.stacked(initials, &SweepState::hidden),
+      network.is_lstm() ? network.stacked(initials, &SweepState::cell) : full_like(op.input(2), 0),
+      pack_weights(weights)};
 }
 
 }  // namespace
 
 void register_recurrent_ops(OpRegistry& ops) {
-  ops.add("CudnnRNNV3", forward).type("T", {DType::float32});
-  ops.add("CudnnRNNBackpropV3", backward).type("T", {DType::float32});
+  for (const std::string version : {"", "V2", "V3"}) {
+    ops.add("CudnnRNN" + version, version.empty() ? forward : forward_with_host_reserve)
+        .type("T", floats());
+    ops.add("CudnnRNNBackprop" + version, backward).type("T", floats());
+  }
 }
 
 }  // namespace tfdml

@@ -51,6 +51,8 @@ class OpRegistry {
  public:
   OpSpec& add(const std::string& name, Lowering lower);
   OpSpec& add(const OpSpec& spec);
+  // An op that has been added already.
+  OpSpec& at(std::string_view name);
   // Null for an op with no lowering.
   const OpSpec* find(std::string_view name) const;
   const std::map<std::string, OpSpec, std::less<>>& all() const { return specs_; }
