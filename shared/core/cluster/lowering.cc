@@ -110,6 +110,7 @@ LoweredCluster lower(const Cluster& cluster, std::span<const Argument> arguments
   for (int index = 0; index < std::ssize(cluster.nodes); ++index) {
     const ClusterNode& node = cluster.nodes[index];
     NodeOp op(progress, index);
+    op.graph().set_origin_of_new_nodes(index);
     try {
       progress.node_outputs.push_back(in_declared_types(node, node.spec->lower(op).values));
     } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/lru_cache.h"
 #include "cluster/specialization.h"
+#include "runtime/trace.h"
 
 namespace tfdml {
 
@@ -157,6 +158,9 @@ ClusterRunner::RandomState ClusterRunner::take_random_state(const RandomDraw& dr
 }
 
 void ClusterRunner::run(Gpu& gpu, std::vector<Argument> arguments, CallMemory& memory) {
+  const OriginNames names([this](int origin) {
+    return cat(cluster_.nodes[origin].name, ":", cluster_.nodes[origin].spec->name);
+  });
   const std::shared_ptr<const Compiled> compiled = find_or_compile(gpu, arguments, memory);
   std::vector<RandomState> states;
   states.reserve(compiled->draws.size());

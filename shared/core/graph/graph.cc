@@ -103,6 +103,7 @@ NodeId Graph::add(Node node) {
   }
   by_hash_.emplace(hash, size());
   nodes_.push_back(std::move(node));
+  origins_.push_back(new_origin_);
   return size() - 1;
 }
 

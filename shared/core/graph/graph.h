@@ -44,6 +44,10 @@ class Graph {
   // A new Copy of `operand`.
   NodeId add_copy(NodeId operand);
 
+  // For the profiler, each node remembers the number of the op that first asked for it.
+  void set_origin_of_new_nodes(int origin) { new_origin_ = origin; }
+  int origin_of(NodeId id) const { return origins_[id]; }
+
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
 
@@ -51,6 +55,8 @@ class Graph {
   Node folded(Node node) const;
 
   std::deque<Node> nodes_;
+  std::vector<int> origins_;
+  int new_origin_ = 0;
   std::unordered_multimap<uint64_t, NodeId> by_hash_;
 };
 

@@ -103,6 +103,7 @@ Dispatch DispatchBuilder::dispatch_of(std::span<const Kernel* const> batch) {
     }
     groups += static_cast<uint32_t>(kernel->groups);
     dispatch.cost += kernel->cost;
+    dispatch.origins.insert(dispatch.origins.end(), kernel->origins.begin(), kernel->origins.end());
   }
 
   set_groups(dispatch, groups);

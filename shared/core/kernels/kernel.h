@@ -40,6 +40,7 @@ struct Kernel {
   int64_t groups = 0;
   double cost = 0;
   std::string label;
+  std::vector<int> origins;
 };
 
 // Whether a node needs a kernel of its own, and cannot be computed element by element in another.

@@ -44,6 +44,7 @@ Dispatch directml_step(const Graph& graph, const Group& group,
   Dispatch step{.parameters = std::vector<uint32_t>(sizeof(OperatorPlaces) / kWordBytes),
                 .cost = product.multiply_adds / kMultiplyAddsPerByte,
                 .label = cat("DirectML, ", node.size, " elements"),
+                .origins = {graph.origin_of(id)},
                 .directml = product.compiled};
   const auto place = [&](size_t field, Location location) {
     const auto word = static_cast<uint32_t>(field / kWordBytes);

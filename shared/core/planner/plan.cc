@@ -10,6 +10,7 @@
 #include "kernels/dispatch_builder.h"
 #include "planner/arena.h"
 #include "planner/directml_steps.h"
+#include "planner/origins.h"
 
 namespace tfdml {
 namespace {
@@ -43,6 +44,7 @@ std::vector<Result> with_own_nodes(Graph& graph, const std::vector<Result>& resu
     if (node.size == 0 || (input != nullptr && input->slot == result.slot)) {
       continue;
     }
+    graph.set_origin_of_new_nodes(graph.origin_of(result.node));
     // Two variables with equal updates would share one scatter node, so only the first gets it.
     const std::optional<NodeId> scatter = as_scatter_into_variable(graph, result);
     if (scatter && taken.insert(*scatter).second) {
@@ -182,8 +184,9 @@ Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
     if (is_directml_step(graph, group)) {
       builder.add(directml_step(graph, group, locate, workspace_slot));
     } else {
-      level.push_back(
-          generate_kernel(graph, {group.anchors, group.stores, loads, group.row_length}));
+      const Fusion fusion{group.anchors, group.stores, loads, group.row_length};
+      level.push_back(generate_kernel(graph, fusion));
+      level.back().origins = origins_of(graph, fusion);
     }
     if (index + 1 == std::ssize(schedule.groups) ||
         schedule.groups[index + 1].level != group.level) {

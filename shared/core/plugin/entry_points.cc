@@ -10,6 +10,7 @@
 #include "plugin/host_kernels.h"
 #include "plugin/kernel_registration.h"
 #include "plugin/platform.h"
+#include "plugin/profiler.h"
 #include "plugin/python_loader.h"
 #include "plugin/special_kernels.h"
 
@@ -109,4 +110,10 @@ TFDML_EXPORT void TF_InitGraph(TP_OptimizerRegistrationParams* params, TF_Status
   const tfdml::Load& load = tfdml::loads().back();
   params->device_type = load.device_type.c_str();
   tfdml::describe_graph_optimizer(*params, load.active);
+}
+
+TFDML_EXPORT void TF_InitProfiler(TF_ProfilerRegistrationParams* params, TF_Status* /*status*/) {
+  const tfdml::Load& load = tfdml::loads().back();
+  params->profiler->device_type = load.device_type.c_str();
+  tfdml::describe_profiler(*params, load.active);
 }

@@ -8,6 +8,7 @@
 #include "base/counters.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "runtime/trace.h"
 
 namespace tfdml {
 namespace {
@@ -55,6 +56,10 @@ void Executable::run(Queue& queue, std::span<const Address> slots, uint64_t heap
   ++runs_;
   counters().dispatches += program_.size();
   counters().directml_dispatches += operator_indices_.size();
+  if (tracing()) {
+    add_to_trace(program_, slots, run_timed(queue, slots, heap_epoch));
+    return;
+  }
   if (profiling && runs_ == kProfiledRun) {
     log_profile(run_timed(queue, slots, heap_epoch));
     return;

@@ -26,6 +26,7 @@ struct Dispatch {
   bool starts_submit = false;
   double cost = 0;  // Roughly, bytes moved plus a share of the arithmetic.
   std::string label;
+  std::vector<int> origins;  // The ops that it computes, by their numbers in the cluster.
   // In place of a shader's source. The parameters are then an OperatorPlaces.
   std::shared_ptr<const Operator> directml;
 };

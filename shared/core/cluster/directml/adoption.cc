@@ -79,6 +79,7 @@ std::vector<NodeId> rebuild(Graph& graph, const std::map<NodeId, Replacement>& r
   std::vector<NodeId> new_ids(graph.size());
   std::iota(new_ids.begin(), new_ids.end(), 0);
   for (NodeId id = replacements.begin()->first; id < std::ssize(new_ids); ++id) {
+    graph.set_origin_of_new_nodes(graph.origin_of(id));
     if (const auto found = replacements.find(id); found != replacements.end()) {
       const auto& [match, compiled] = found->second;
       std::vector<Value> operands;
