@@ -7,22 +7,38 @@ import pytest
 import tensorflow as tf
 
 from op_table.runner import assert_same
-from op_table.schema import Accuracy
+from op_table.schema import Accuracy, between, data
 
 STEPS = 12
 MAX_ELEMENTS = 4096
+OTHER_DTYPES = ["float16", "int64", "bfloat16", "uint8", "int16"]
 
 
-# Each step makes a tensor from two earlier ones. All are continuous and keep values small, so that
-# a rounding cannot grow into a mismatch.
+# Each step makes a tensor from two earlier ones. On floats all are continuous and keep values
+# small, so that a rounding cannot grow into a mismatch. Integers wrap, and must be equal.
 def function(choose, x, _):
-    return choose.choice([tf.negative, tf.abs, tf.tanh, tf.sigmoid, tf.nn.relu])(x)
+    if x.dtype.is_floating:
+        functions = [tf.negative, tf.abs, tf.tanh, tf.sigmoid, tf.nn.relu, tf.atan, tf.nn.softmax]
+        return rounded_once(choose.choice(functions), x)
+    return choose.choice([tf.bitwise.invert, tf.square, lambda a: a // 3, lambda a: a % 101])(x)
+
+
+def rounded_once(op, *operands):
+    """The CPU's own kernels round 16-bit floats at every turn."""
+    dtype = operands[0].dtype
+    if dtype.is_floating and "CPU" in operands[0].device:
+        return tf.cast(op(*(tf.cast(x, tf.float32) for x in operands)), dtype)
+    return op(*operands)
 
 
 def combination(choose, x, y):
     if x.shape != y.shape:
         y = fitted(y, [choose.choice([1, dim, dim]) for dim in x.shape])
-    return choose.choice([tf.add, tf.subtract, tf.maximum, lambda a, b: a * tf.tanh(b)])(x, y)
+    if x.dtype.is_floating:
+        others = [lambda a, b: a * rounded_once(tf.tanh, b)]
+    else:
+        others = [tf.multiply, tf.bitwise.bitwise_xor]
+    return choose.choice([tf.add, tf.subtract, tf.maximum, *others])(x, y)
 
 
 def fitted(x, shape):
@@ -32,7 +48,12 @@ def fitted(x, shape):
 
 
 def choice(choose, x, _):
-    return tf.where(x > 0, x, x * choose.uniform(0, 1))
+    return tf.where(x > 0, x, x * (choose.uniform(0, 1) if x.dtype.is_floating else 3))
+
+
+def conversion(choose, x, _):
+    others = [tf.float32] if x.dtype.is_floating else [tf.int8, tf.uint16, tf.int32, tf.uint64]
+    return tf.cast(tf.cast(x, choose.choice(others)), x.dtype)
 
 
 def transposition(choose, x, _):
@@ -48,9 +69,15 @@ def slicing(choose, x, _):
     return x[tuple(slice(start, None, choose.choice([1, 1, 2, -1])) for start in starts)]
 
 
+def rolling(choose, x, _):
+    return tf.roll(x, choose.randrange(-9, 9), choose.randrange(3))
+
+
 def padding(choose, x, _):
     margins = [[choose.choice([0, 0, 1, 4]) for _ in range(2)] for _ in range(3)]
-    return tf.pad(x, margins, constant_values=choose.choice([0, 0.5]))
+    if choose.random() < 0.3:
+        return tf.pad(x, np.minimum(margins, 1), "SYMMETRIC")
+    return tf.pad(x, margins, constant_values=tf.constant(choose.choice([0, 1]), x.dtype))
 
 
 def joining(choose, x, y):
@@ -62,15 +89,42 @@ def gathering(choose, x, _):
     return tf.gather(x, choose.choices(range(x.shape[axis]), k=choose.choice([3, 8])), axis=axis)
 
 
+def scattering(choose, x, y):
+    rows = np.int64(choose.choices(range(x.shape[0]), k=choose.choice([2, 5])))[:, None]
+    kinds = [tf.tensor_scatter_nd_update, tf.tensor_scatter_nd_add, tf.tensor_scatter_nd_max]
+    scatter = choose.choice(kinds)
+    return rounded_once(lambda a, b: scatter(a, rows, b), x, fitted(y, [len(rows), *x.shape[1:]]))
+
+
 def reduction(choose, x, _):
-    reduce = choose.choice([tf.reduce_mean, tf.reduce_max, tf.reduce_min])
-    reduced = reduce(x, choose.sample(range(3), choose.choice([1, 1, 2])), keepdims=True)
+    total = tf.reduce_mean if x.dtype.is_floating else tf.reduce_sum
+    reduce = choose.choice([total, tf.reduce_max, tf.reduce_min])
+    axes = choose.sample(range(3), choose.choice([1, 1, 2]))
+    reduced = rounded_once(lambda a: reduce(a, axes, keepdims=True), x)
     return x - reduced if choose.random() < 0.5 else reduced
 
 
+def averaged(total, count):
+    return total * 2.0 ** -count.bit_length() if total.dtype.is_floating else total
+
+
+def running_sum(choose, x, _):
+    axis, backwards = choose.randrange(3), choose.random() < 0.5
+    total = rounded_once(lambda a: tf.cumsum(a, axis, reverse=backwards), x)
+    return averaged(total, x.shape[axis])
+
+
+def product(choose, x, y):
+    if x.dtype in (tf.uint8, tf.int16):  # The GPU has no such products.
+        return x
+    right = fitted(y, [x.shape[0], x.shape[2], choose.choice([1, 4, 5])])
+    return averaged(rounded_once(tf.matmul, x, right), x.shape[2])
+
+
 KINDS = [
-    *[function, combination, reduction] * 2,
-    *[choice, transposition, reshaping, slicing, padding, joining, gathering],
+    *[function, combination, reduction] * 3,
+    *[choice, conversion, transposition, reshaping, slicing, rolling, padding, joining],
+    *[gathering, scattering, running_sum, product],
 ]
 
 
@@ -84,13 +138,20 @@ def random_graph(seed, inputs):
     return [*tensors[-2:], choose.choice(tensors[len(inputs) :])]
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(6, 150))]
-)
-def test_fused_unfused_and_cpu_agree(seed, on_gpu):
+def cases():
+    """Every other graph is of float32."""
+    for seed in range(300):
+        dtype = OTHER_DTYPES[seed // 2 % len(OTHER_DTYPES)] if seed % 2 else "float32"
+        yield pytest.param(seed, dtype, marks=[] if seed < 8 else [pytest.mark.full])
+
+
+@pytest.mark.parametrize(("seed", "dtype"), list(cases()))
+def test_fused_unfused_and_cpu_agree(seed, dtype, on_gpu):
     numbers = np.random.default_rng(seed)
     shapes = numbers.choice([1, 3, 4, 5, 8, 12], (2, 3))
-    arrays = [numbers.uniform(-2, 2, shape).astype(np.float32) for shape in shapes]
+    is_float = tf.as_dtype(dtype).is_floating
+    inputs = [between(-2, 2, *shape) if is_float else data(*shape) for shape in shapes]
+    arrays = [each.draw(numbers, dtype) for each in inputs]
 
     def run(graph):
         return [result.numpy() for result in graph(seed, [tf.constant(x) for x in arrays])]

@@ -21,6 +21,8 @@ from op_table.schema import (
 
 ONES = [1, 1, 1, 1]
 TWOS = [1, 2, 2, 1]
+INTEGER_PIXELS = ("uint8", "uint16", *SIGNED)
+PIXELS = FLOATS + INTEGER_PIXELS
 
 
 def summed(op, samples, invalid=(), **options):
@@ -188,7 +190,53 @@ def max_pool_gradient(op):
     return summed(op, [call(images, pooled, pooled, **WINDOW)], invalid, gradient=False)
 
 
+def max_pool_second_gradient(op, **options):
+    """The CPU looks for the pooled values in the images, so it needs the true ones."""
+    window = {"ksize": [1, 3, 2, 1], "strides": TWOS, "padding": "SAME"}
+    images, pooled = data(2, 7, 4, 3), data(2, 4, 2, 3)
+
+    def reference(orig_input, orig_output, **arguments):
+        if orig_input.shape.rank == 4:
+            orig_output = tf.raw_ops.MaxPool(input=orig_input, **window)
+        return getattr(tf.raw_ops, op)(orig_input=orig_input, orig_output=orig_output, **arguments)
+
+    samples = [call(x, pooled, images, **window) for x in (images, whole(0, 2, 2, 7, 4, 3))]
+    invalid = [call(data(6), pooled, images, **window)]
+    return summed(op, samples, invalid, gradient=False, reference=reference, **options)
+
+
+def dilation(*tensors, stride=(1, 1), rate=(1, 1), padding="SAME"):
+    return call(*tensors, [1, *stride, 1], [1, *rate, 1], padding)
+
+
+def dilation_gradient(op):
+    operands = [data(2, 7, 6, 3), data(3, 2, 3)]
+    samples = [dilation(*operands, data(2, 7, 6, 3))]
+    invalid = [dilation(*operands, data(2, 7, 5, 3))]
+    return summed(op, samples, invalid, gradient=False, rare=True)
+
+
+MORPHOLOGY_ROWS = [
+    summed(
+        "Dilation2D",
+        [
+            dilation(data(2, 7, 6, 3), data(3, 2, 3)),
+            dilation(data(1, 9, 9, 4), data(2, 3, 4), stride=(2, 3), rate=(3, 2), padding="VALID"),
+            dilation(data(1, 8, 7, 2), data(3, 3, 2), stride=(2, 1), rate=(2, 2)),
+            dilation(data(0, 4, 4, 2), data(2, 2, 2)),
+        ],
+        [dilation(data(1, 4, 4, 2), data(2, 2, 3)), dilation(data(4, 4, 2), data(2, 2, 2))],
+        rare=True,
+    ),
+    dilation_gradient("Dilation2DBackpropInput"),
+    dilation_gradient("Dilation2DBackpropFilter"),
+]
+
 POOLING_ROWS = [
+    Row("MaxPool", INTEGER_PIXELS, POOLS, label="integers"),
+    Row("MaxPoolV2", INTEGER_PIXELS, POOLS[:1], rare=True, label="integers"),
+    max_pool_second_gradient("MaxPoolGradGrad"),
+    max_pool_second_gradient("MaxPoolGradGradV2", rare=True),
     summed("MaxPool", POOLS, BAD_POOLS),
     summed("MaxPoolV2", POOLS[:2], BAD_POOLS),
     summed("AvgPool", POOLS, BAD_POOLS),
@@ -288,7 +336,6 @@ NORMALIZATION_ROWS = [
 
 SAMPLINGS = [{"half_pixel_centers": True}, {"align_corners": True}, {}]
 SIZES = [[10, 8], [7, 13], [2, 3], [1, 1]]
-PIXELS = (*FLOATS, *SIGNED, "uint8", "uint16")
 RESIZES = [call(between(0, 100, 2, 5, 4, 3), size, **how) for size in SIZES for how in SAMPLINGS]
 BAD_RESIZES = [
     call(data(5, 4, 3), [2, 2]),
@@ -314,4 +361,4 @@ RESIZE_ROWS = [
     ),
 ]
 
-ROWS = CONVOLUTION_ROWS + POOLING_ROWS + NORMALIZATION_ROWS + RESIZE_ROWS
+ROWS = CONVOLUTION_ROWS + POOLING_ROWS + MORPHOLOGY_ROWS + NORMALIZATION_ROWS + RESIZE_ROWS

@@ -1,5 +1,7 @@
 """Gathers, scatters and diagonals."""
 
+from dataclasses import replace
+
 import numpy as np
 import tensorflow as tf
 
@@ -13,6 +15,7 @@ from op_table.schema import (
     always,
     call,
     data,
+    divisors,
     given,
     special,
     whole,
@@ -151,6 +154,22 @@ def tensor_scatter(op, dtypes, **options):
     return Row(op, dtypes, samples, invalid, Accuracy.SUMMED, **options)
 
 
+def with_strays(row):
+    """The same scatter into four rows, with equal indices and with some that are out of range."""
+    first = row.samples[0].arguments[0]
+    column = np.s_[:, None] if "Nd" in row.op or "Tensor" in row.op else np.s_[:]
+    indices = np.int64([3, -1, 1, 4, 3, 2**32 + 1])
+    inside = np.flatnonzero((indices >= 0) & (indices < 4))
+
+    def reference(indices, updates, **arguments):
+        kept = {"indices": tf.gather(indices, inside), "updates": tf.gather(updates, inside)}
+        return getattr(tf.raw_ops, row.op)(**arguments, **kept)
+
+    sample = call(first, given(indices[column], "int64"), divisors(6, 3))
+    changes = {"reference": reference, "gradient": False, "rare": True, "label": "outside"}
+    return replace(row, samples=[sample], invalid=[], **changes)
+
+
 def in_place(op, dtypes, reference):
     """The CPU's kernels would overwrite the sample."""
     samples = [call(data(4, 3), given([1, -1, 6], "int32"), data(3, 3))]
@@ -281,3 +300,4 @@ DIAGONALS = [
 ]
 
 ROWS = GATHERS + SCATTERS + DIAGONALS
+ROWS += [with_strays(row) for row in SCATTERS if row.op.startswith("TensorScatter")]

@@ -1,6 +1,6 @@
 """Reads and updates of variables."""
 
-from op_table.indexing import index
+from op_table.indexing import index, with_strays
 from op_table.movement import OPEN, region
 from op_table.schema import (
     ALL_BUT_INT32,
@@ -94,3 +94,4 @@ ROWS = [
     scatter("ResourceScatterMul", COUNTED),
     scatter("ResourceScatterDiv", COUNTED, divisors),
 ]
+ROWS += [with_strays(row) for row in ROWS if row.op.startswith("ResourceScatter")]

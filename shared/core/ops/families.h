@@ -27,6 +27,7 @@ void register_local_response_ops(OpRegistry& ops);
 void register_logic_ops(OpRegistry& ops);
 void register_loss_ops(OpRegistry& ops);
 void register_matmul_ops(OpRegistry& ops);
+void register_morphology_ops(OpRegistry& ops);
 void register_normalization_ops(OpRegistry& ops);
 void register_optimizer_ops(OpRegistry& ops);
 void register_padding_ops(OpRegistry& ops);

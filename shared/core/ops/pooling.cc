@@ -1,6 +1,7 @@
 // Maximum and average pooling in two dimensions.
 #include <algorithm>
 
+#include "graph/max_positions.h"
 #include "graph/stencils.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
@@ -54,7 +55,12 @@ Value max_pool_op(Op& op) {
   if (sizes.taps[3] != 1) {
     return layout.from_nhwc(max_across_channels(x, sizes));
   }
-  return layout.from_nhwc(max_pool(x, pool_window(op, sizes)));
+  const Window window = pool_window(op, sizes);
+  if (is_float(x.dtype())) {
+    return layout.from_nhwc(max_pool(x, window));
+  }
+  return layout.from_nhwc(
+      reduce(taps_under(x, window, lowest_scalar(x.dtype())), Reducer::max, {2, 4}));
 }
 
 Value max_pool_gradient_op(Op& op) {
@@ -65,6 +71,17 @@ Value max_pool_gradient_op(Op& op) {
   require_shape(dy, "grad, as NHWC,", output_shape(window, x.dim(3)));
   require_shape(op.input(1), "orig_output", op.input(2).shape());
   return layout.from_nhwc(max_pool_gradient(x, dy, window));
+}
+
+Value max_pool_second_gradient(Op& op) {
+  const ImageLayout layout(op);
+  const Value x = layout.to_nhwc(op.input(0));
+  const Window window = pool_window(op, pool_sizes(op, x.shape()));
+  require_shape(layout.to_nhwc(op.input(1)), "orig_output, as NHWC,",
+                output_shape(window, x.dim(3)));
+  require_shape(op.input(2), "grad", op.input(0).shape());
+  const Value gradient = flatten(layout.to_nhwc(op.input(2)));
+  return layout.from_nhwc(gather(gradient, max_pool_positions(x, window), 0));
 }
 
 // For each output position, the number of taps that are not on padding.
@@ -106,10 +123,15 @@ Value average_pool_gradient(Op& op) {
 }  // namespace
 
 void register_pooling_ops(OpRegistry& ops) {
-  ops.add("MaxPool", max_pool_op).type("T", floats());
-  ops.add("MaxPoolV2", max_pool_op).type("T", floats()).host({"ksize", "strides"});
+  const DTypes pixels = signed_numbers() + DTypes{DType::uint8, DType::uint16};
+  ops.add("MaxPool", max_pool_op).type("T", pixels);
+  ops.add("MaxPoolV2", max_pool_op).type("T", pixels).host({"ksize", "strides"});
   ops.add("MaxPoolGrad", max_pool_gradient_op).type("T", floats());
   ops.add("MaxPoolGradV2", max_pool_gradient_op).type("T", floats()).host({"ksize", "strides"});
+  ops.add("MaxPoolGradGrad", max_pool_second_gradient).type("T", floats());
+  ops.add("MaxPoolGradGradV2", max_pool_second_gradient)
+      .type("T", floats())
+      .host({"ksize", "strides"});
   ops.add("AvgPool", average_pool).type("T", floats());
   ops.add("AvgPoolGrad", average_pool_gradient).type("T", floats()).host({"orig_input_shape"});
 }

@@ -36,6 +36,7 @@ OpRegistry build_registry() {
   register_logic_ops(ops);
   register_loss_ops(ops);
   register_matmul_ops(ops);
+  register_morphology_ops(ops);
   register_normalization_ops(ops);
   register_optimizer_ops(ops);
   register_padding_ops(ops);

@@ -41,10 +41,9 @@ Value other_side(In x) {
   return sqrt((1 - x) * (1 + x));
 }
 
-// exp(|x|) / 2, which is still finite where the exponential is not.
+// exp(|x|) / 2, which is still finite where the exponential has just overflowed.
 Value half_exponential(In x) {
-  const Value root = exp(abs(x) * 0.5);
-  return (root * 0.5) * root;
+  return exp(abs(x) - 1) * (std::numbers::e / 2);
 }
 
 Value sinh(In x) {
