@@ -26,6 +26,9 @@ _ADJUSTMENTS = (
     ("saving", "keras.src.saving.saving_api"),
     ("arrays", "keras.src.trainers.data_adapters.array_data_adapter"),
     ("loss_scale", "keras.src.optimizers.loss_scale_optimizer"),
+    ("calls", "keras.src.models.functional"),
+    ("updates", "keras.src.optimizers.base_optimizer"),
+    ("predictions", "keras.src.backend.tensorflow.trainer"),
     ("export", "keras.src.models.model"),
 )
 

@@ -22,7 +22,7 @@ def install(trainer: Any) -> None:
 
     @functools.wraps(make_function)
     def make_direct_function(model: Any, step_function: Any) -> Callable[[Any], Any]:
-        keras_function = make_function(model, step_function)
+        keras_function: Callable[[Any], Any] = make_function(model, step_function)
         step = inspect.getclosurevars(keras_function).nonlocals.get("one_step_on_data")
         step = inspect.unwrap(step, stop=_is_tf_function) if step else None
         if not _is_tf_function(step):
