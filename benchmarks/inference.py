@@ -28,6 +28,12 @@ def predict(name: str) -> Measurement:
     return lambda budget: milliseconds(best_seconds(time_batches, budget, most))
 
 
+def predict_one(name: str) -> Measurement:
+    model = FULL_SIZE[name].compiled_model()
+    x, _ = FULL_SIZE[name].data(1)
+    return repeated(lambda: model.predict(x, verbose=0), milliseconds)
+
+
 def call(name: str) -> Measurement:
     model = FULL_SIZE[name].compiled_model()
     x, _ = FULL_SIZE[name].data(1)

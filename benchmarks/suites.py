@@ -73,6 +73,12 @@ SUITES = {
         INFERENCE_MODELS,
         one_process=True,
     ),
+    "predict-one": Suite(
+        "Milliseconds for `predict` of one sample",
+        "inference.predict_one",
+        ("mlp", "bilstm"),
+        one_process=True,
+    ),
     "call": Suite(
         "Milliseconds for `model(x)` at batch 1",
         "inference.call",

@@ -13,17 +13,21 @@ import keras
 Measurement = Callable[[float], float]
 
 FEWEST_REPEATS = 2
-ROUNDS_IN_BUDGET = 4
+FEWEST_ROUNDS = 3
+ROUNDS_IN_BUDGET = 3
+# Enough for tfdml to turn a repeated eager call into a graph.
+WARM_UP_CALLS = 12
 
 
 def best_seconds(timed_round: Callable[[int], float], budget: float, most: int = 10**6) -> float:
     """The time of one repeat in the best round. Each round sizes the next to suit the device."""
     round_seconds = budget / ROUNDS_IN_BUDGET
     deadline = time.perf_counter() + budget - round_seconds
-    repeats, best = FEWEST_REPEATS, math.inf
-    while best == math.inf or time.perf_counter() < deadline:
+    repeats, best, rounds = FEWEST_REPEATS, math.inf, 0
+    while rounds < FEWEST_ROUNDS or time.perf_counter() < deadline:
         best = min(best, timed_round(repeats) / repeats)
         repeats = max(FEWEST_REPEATS, min(most, int(round_seconds / best)))
+        rounds += 1
     return best
 
 
@@ -37,7 +41,7 @@ def repeated(work: Callable[[], Any], figure: Callable[[float], float]) -> Measu
         wait_for(result)
         return time.perf_counter() - start
 
-    timed_round(FEWEST_REPEATS)
+    timed_round(WARM_UP_CALLS)
     return lambda budget: figure(best_seconds(timed_round, budget))
 
 
