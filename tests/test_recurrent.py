@@ -9,6 +9,7 @@ import tfdml
 
 # Up to 256 units one kernel loops over time; wider layers take a product per step.
 SIZES = [
+    pytest.param(3, 1100, 4, id="cut in time", marks=pytest.mark.full),
     pytest.param(3, 5, 6, id="odd units"),
     pytest.param(2, 3, 260, id="wide"),
     pytest.param(1, 1, 8, id="one step", marks=pytest.mark.full),

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/counters.h"
+#include "base/determinism.h"
 #include "base/log.h"
 #include "base/lru_cache.h"
 #include "cluster/specialization.h"
@@ -78,7 +79,8 @@ ClusterRunner::ClusterRunner(Cluster cluster)
 
 std::string ClusterRunner::key_of(const Gpu& gpu, const std::vector<Argument>& arguments) const {
   std::string key;
-  append_bytes<uint64_t>(key, std::array<uint64_t, 2>{id_, gpu.number()});
+  append_bytes<uint64_t>(
+      key, std::array<uint64_t, 3>{id_, gpu.number(), determinism_required() ? 1U : 0U});
   for (size_t index = 0; index < arguments.size(); ++index) {
     const Argument& argument = arguments[index];
     const bool by_value = specialized_on_value_[index];

@@ -1,6 +1,7 @@
 #include "graph/products.h"
 
-#include <optional>
+#include <algorithm>
+#include <array>
 
 #include "base/arithmetic.h"
 #include "graph/elementwise.h"
@@ -56,6 +57,44 @@ Value vector_product(const Value& a, const Value& b) {
   return cast(sum(terms, {terms.rank() - (along_rows ? 1 : 2)}), a.dtype());
 }
 
+// Rows of whole quads make a product nearly twice as fast, which may repay copying the matrices.
+MatMul with_whole_quads(const MatMul& plain) {
+  constexpr int64_t kMultiplyAddsPerCopiedElement = 128;
+  constexpr int64_t kMultiplyAddsPerDispatch = 1 << 24;
+  constexpr int64_t kMaxPaddedElements = 24 << 20;
+  MatMul padded = plain;
+  padded.n = round_up(plain.n, 4);
+  padded.m = plain.transpose_a ? round_up(plain.m, 4) : plain.m;
+  padded.k = plain.transpose_a && !plain.transpose_b ? plain.k : round_up(plain.k, 4);
+  const auto copied = [&](int64_t MatMul::* rows, int64_t MatMul::* columns) {
+    const int64_t size = padded.*rows * padded.*columns;
+    return size == plain.*rows * plain.*columns ? 0 : plain.batch * size;
+  };
+  const std::array sizes = {copied(&MatMul::m, &MatMul::k), copied(&MatMul::k, &MatMul::n),
+                            copied(&MatMul::m, &MatMul::n)};
+  const int64_t cost =
+      kMultiplyAddsPerDispatch + kMultiplyAddsPerCopiedElement * (sizes[0] + sizes[1] + sizes[2]);
+  const bool pays = plain.batch * plain.m * plain.n * plain.k > cost;
+  return pays && std::ranges::max(sizes) <= kMaxPaddedElements ? padded : plain;
+}
+
+Value padded_to(const Value& matrices, bool transposed, int64_t rows, int64_t columns) {
+  std::vector<Padding> paddings(matrices.rank());
+  paddings[matrices.rank() - 2].after = (transposed ? columns : rows) - matrices.dim(-2);
+  paddings[matrices.rank() - 1].after = (transposed ? rows : columns) - matrices.dim(-1);
+  return pad(matrices, paddings, scalar_like(matrices, 0));
+}
+
+// The operands are as they lie in memory.
+Value stored_product(const MatMul& plain, const Value& a, const Value& b, const Shape& batch) {
+  const MatMul padded = with_whole_quads(plain);
+  const Value whole = product(padded, padded_to(a, padded.transpose_a, padded.m, padded.k),
+                              padded_to(b, padded.transpose_b, padded.k, padded.n),
+                              with_matrix(batch, padded.m, padded.n));
+  const Value rows = slice_axis(whole, whole.rank() - 2, {.count = plain.m});
+  return slice_axis(rows, whole.rank() - 1, {.count = plain.n});
+}
+
 // Such a convolution is a plain matrix product of the pixels that it visits.
 bool pointwise(const Window& window, int64_t groups) {
   const auto plain = [](const WindowAxis& axis) {
@@ -107,8 +146,8 @@ Value matmul(const Value& a, const Value& b) {
   const Value left = broadcast_to(a, with_matrix(batch, m, k));
   const Value right = broadcast_to(b, with_matrix(batch, k, n));
   const MatMul primitive{count, m, n, k, stored_transposed(left), stored_transposed(right)};
-  return product(primitive, primitive.transpose_a ? swap_last_axes(left) : left,
-                 primitive.transpose_b ? swap_last_axes(right) : right, shape);
+  return stored_product(primitive, primitive.transpose_a ? swap_last_axes(left) : left,
+                        primitive.transpose_b ? swap_last_axes(right) : right, batch);
 }
 
 Value convolution(const Value& input, const Value& filter, const Window& window) {

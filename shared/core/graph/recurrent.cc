@@ -134,6 +134,51 @@ Value backward_by_steps(const RecurrentLayer& layer, const Value& saved, const V
   return concat(entries, 1);
 }
 
+// One group does all of a sequence's steps, and must end well within Windows's timeout. lavapipe
+// also ends a shader's loops after 65,535 turns in all.
+constexpr int64_t kMaxLoopedSteps = 512;
+
+// The layer as it applies to a stretch of its steps.
+RecurrentLayer during(RecurrentLayer layer, Range steps) {
+  const Value remaining = maximum(layer.lengths - static_cast<double>(steps.start), 0);
+  layer.lengths = minimum(remaining, static_cast<double>(steps.count));
+  return layer;
+}
+
+Value part_of(const Value& result, int64_t entry, int64_t part) {
+  return reshape(recurrent_slice(result, {entry, 1}, {part, 1}), {result.dim(0), result.dim(3)});
+}
+
+// The later half's entry 0 only says how it joins the earlier half.
+Value joined(const Value& earlier, const Value& later) {
+  return concat({earlier, slice_axis(later, 1, {1, later.dim(1) - 1})}, 1);
+}
+
+Value forward_in_halves(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
+                        const Value& extra) {
+  const Range first{0, inputs.dim(1) / 2};
+  const Range second{first.count, inputs.dim(1) - first.count};
+  const Value earlier =
+      recurrent_forward(during(layer, first), slice_axis(inputs, 1, first), hidden, extra);
+  const Value cell =
+      layer.cell == Cell::lstm ? part_of(earlier, first.count, earlier.dim(2) - 1) : extra;
+  return joined(earlier, recurrent_forward(during(layer, second), slice_axis(inputs, 1, second),
+                                           part_of(earlier, first.count, 0), cell));
+}
+
+Value backward_in_halves(const RecurrentLayer& layer, const Value& saved, const Value& outputs,
+                         const Value& hidden, const Value& cell) {
+  const auto half = [&](Range steps, const Value& last_hidden, const Value& last_cell) {
+    return recurrent_backward(during(layer, steps),
+                              slice_axis(saved, 1, {steps.start, steps.count + 1}),
+                              slice_axis(outputs, 1, steps), last_hidden, last_cell);
+  };
+  const int64_t middle = outputs.dim(1) / 2;
+  const Value later = half({middle, outputs.dim(1) - middle}, hidden, cell);
+  const Value middle_cell = layer.cell == Cell::lstm ? part_of(later, 0, 1) : cell;
+  return joined(half({0, middle}, part_of(later, 0, 0), middle_cell), later);
+}
+
 }  // namespace
 
 Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const Value& hidden,
@@ -141,6 +186,9 @@ Value recurrent_forward(const RecurrentLayer& layer, const Value& inputs, const 
   const Recurrence loop{layer.cell, false, inputs.dim(0), inputs.dim(1), hidden.dim(1)};
   if (!worth_looping(loop)) {
     return forward_by_steps(layer, inputs, hidden, extra);
+  }
+  if (loop.steps > kMaxLoopedSteps) {
+    return forward_in_halves(layer, inputs, hidden, extra);
   }
   return make_value(inputs.graph(), loop, DType::float32,
                     {loop.batch, loop.steps + 1, saved_parts(layer.cell), loop.units},
@@ -152,6 +200,9 @@ Value recurrent_backward(const RecurrentLayer& layer, const Value& saved, const 
   const Recurrence loop{layer.cell, true, outputs.dim(0), outputs.dim(1), hidden.dim(1)};
   if (!worth_looping(loop)) {
     return backward_by_steps(layer, saved, outputs, hidden, cell);
+  }
+  if (loop.steps > kMaxLoopedSteps) {
+    return backward_in_halves(layer, saved, outputs, hidden, cell);
   }
   return make_value(saved.graph(), loop, DType::float32,
                     {loop.batch, loop.steps + 1, gradient_parts(layer.cell), loop.units},

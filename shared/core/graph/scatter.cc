@@ -1,5 +1,6 @@
 #include "graph/scatter.h"
 
+#include "base/determinism.h"
 #include "graph/elementwise.h"
 #include "graph/movement.h"
 #include "graph/reduction.h"
@@ -83,6 +84,10 @@ Value scatter_sorted(const Value& base, const Value& indices, const Value& updat
   return overwrite(base, select(ends_run, sorted, -1), finish(old, totals));
 }
 
+Value total(const Value& a, const Value& b) {
+  return a + b;
+}
+
 Value product(const Value& a, const Value& b) {
   return a * b;
 }
@@ -113,8 +118,12 @@ Value scatter(const Value& base, const Value& indices, const Value& updates, Red
   const DType dtype = base.dtype();
   const DType wide = atomic_dtype(dtype);
   const bool is_wide = byte_width(dtype) == 8;
-  if (is_wide && reducer == Reducer::product) {
-    return scatter_sorted(base, indices, updates, product, product);
+  // Atomics arrive in any order, which changes how floats round.
+  const bool rounds =
+      dtype == DType::float32 && (reducer == Reducer::sum || reducer == Reducer::product);
+  if ((is_wide && reducer == Reducer::product) || (rounds && determinism_required())) {
+    const Combine combine = reducer == Reducer::sum ? total : product;
+    return scatter_sorted(base, indices, updates, combine, combine);
   }
   if (wide == dtype && (!is_wide || reducer == Reducer::sum)) {
     return make_scatter({.reducer = reducer}, base, as_positions(indices), updates);

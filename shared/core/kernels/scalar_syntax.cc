@@ -106,6 +106,9 @@ std::string hlsl_narrowed(const std::string& value, DType dtype) {
   if (byte_width(dtype) >= 4 || dtype == DType::boolean) {
     return value;
   }
+  if (dtype == DType::float16) {
+    return cat("round_float16(", value, ")");
+  }
   return hlsl_decoded(hlsl_encoded(value, dtype), dtype);
 }
 

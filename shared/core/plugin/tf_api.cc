@@ -3,6 +3,7 @@
 #include <charconv>
 #include <new>
 
+#include "base/determinism.h"
 #include "base/platform.h"
 
 namespace tfdml {
@@ -24,6 +25,14 @@ TensorFlowApi resolve() {
   TFDML_TENSORFLOW_FUNCTIONS(TFDML_RESOLVE)
   const size_t missing_required = api.missing.size();
   TFDML_RESOLVE(TF_OpKernelConstruction_GetNodeDef)
+  // The C API lacks this. The names are those of TensorFlow 2.10, of later ones, and of Windows.
+  for (const char* name :
+       {"_ZN10tensorflow21OpDeterminismRequiredEv", "_ZN3tsl21OpDeterminismRequiredEv",
+        "?OpDeterminismRequired@tsl@@YA_NXZ"}) {
+    if (void* function = find(name)) {
+      determinism_source = reinterpret_cast<bool (*)()>(function);
+    }
+  }
   api.missing.resize(missing_required);
 #undef TFDML_RESOLVE
   return api;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 
+#include "base/determinism.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "cluster/directml/judge.h"
@@ -105,6 +106,11 @@ void adopt(Gpu& gpu, Graph& graph, std::vector<Result>& results) {
     if (library().asked_for) {
       report(cat("DirectML is not used: ", library().problem));
     }
+    return;
+  }
+  // A timing chooses between kernels that round differently, and DirectML promises no order of
+  // sums.
+  if (determinism_required()) {
     return;
   }
   const std::vector<Match> matches = find_matches(graph, results);

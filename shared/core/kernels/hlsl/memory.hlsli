@@ -6,6 +6,9 @@
 cbuffer QuadView {
   [[vk::binding(0, 0)]] RWStructuredBuffer<uint4> quad_heaps[HEAP_SLOTS];
 }
+cbuffer PairView {
+  [[vk::binding(0, 0)]] RWStructuredBuffer<uint2> pair_heaps[HEAP_SLOTS];
+}
 #elif TYPED_QUADS
 RWBuffer<uint4> quad_heaps[HEAP_SLOTS] : register(u0, space1);
 #endif
@@ -16,9 +19,13 @@ RWBuffer<uint4> quad_heaps[HEAP_SLOTS] : register(u0, space1);
 cbuffer SourceQuadView {
   [[vk::binding(0, 0)]] StructuredBuffer<uint4> source_quad_heaps[HEAP_SLOTS];
 }
+cbuffer SourcePairView {
+  [[vk::binding(0, 0)]] StructuredBuffer<uint2> source_pair_heaps[HEAP_SLOTS];
+}
 #else
 #define source_heaps heaps
 #define source_quad_heaps quad_heaps
+#define source_pair_heaps pair_heaps
 #endif
 
 struct Tensor {
@@ -93,12 +100,21 @@ void store16(Tensor tensor, uint i, uint bits) {
 }
 
 uint4 load16x4(Tensor tensor, uint i) {
+#if VULKAN
+  uint2 words = source_pair_heaps[tensor.heap][(tensor.offset + i * 2) / 8];
+#else
   uint2 words = source_heaps[tensor.heap].Load2(tensor.offset + i * 2);
+#endif
   return (words.xxyy >> uint4(0, 16, 0, 16)) & 0xffff;
 }
 
 void store16x4(Tensor tensor, uint i, uint4 bits) {
-  heaps[tensor.heap].Store2(tensor.offset + i * 2, bits.xz | (bits.yw << 16));
+  uint2 words = bits.xz | (bits.yw << 16);
+#if VULKAN
+  pair_heaps[tensor.heap][(tensor.offset + i * 2) / 8] = words;
+#else
+  heaps[tensor.heap].Store2(tensor.offset + i * 2, words);
+#endif
 }
 
 uint64_t load64(Tensor tensor, uint i) {
@@ -162,17 +178,15 @@ uint encode_bfloat16(float value) {
   return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : shift_and_round(bits, 16);
 }
 
-// f32tof16 rounds toward zero on Direct3D.
-uint encode_float16(float value) {
-  uint sign_bit = (asuint(value) >> 16) & 0x8000;
-  uint magnitude = asuint(value) & 0x7fffffff;
-  uint exponent = magnitude >> 23;
-  if (magnitude > 0x7f800000) {
-    return sign_bit | 0x7e00;
-  }
-  if (exponent > 112) {
-    return sign_bit | min(shift_and_round(magnitude - (112u << 23), 13), 0x7c00);
-  }
-  return sign_bit | shift_and_round((magnitude & 0x7fffff) | 0x800000, min(126 - exponent, 25));
+// The nearest float16, as a float. Adding a large enough number drops the extra bits, and the two
+// products turn what is too large into infinity.
+float round_float16(float value) {
+  float power = clamp(asfloat(asuint(value) & 0x7f800000), 1.0 / 16384, 65536);
+  precise float shifted = value + power * 12288;
+  precise float rounded = (shifted - power * 12288) * asfloat(239u << 23) * asfloat(15u << 23);
+  return asfloat(asuint(rounded) | (asuint(value) & 0x80000000));
 }
+
+// For a value that is a float16 already, since f32tof16 rounds toward zero on Direct3D.
+uint encode_float16(float value) { return f32tof16(value); }
 

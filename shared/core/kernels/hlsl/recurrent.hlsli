@@ -3,7 +3,9 @@
 #define THREADS 512
 #define LOADS_IN_FLIGHT 8
 #define COLUMNS (COLUMN_VECTORS.value * LANES)
-#define SLICES max(split(THREADS, COLUMN_VECTORS).x, 1)
+// Each slice costs a serial addition, so there are no more than have a full round of loads to do.
+#define USEFUL_SLICES min((TERMS + LOADS_IN_FLIGHT - 1) / LOADS_IN_FLIGHT, 16)
+#define SLICES clamp(split(THREADS, COLUMN_VECTORS).x, 1, USEFUL_SLICES)
 
 groupshared float factors[GATES * MAX_UNITS];
 groupshared float partial_sums[THREADS * 4];

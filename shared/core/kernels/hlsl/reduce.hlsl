@@ -22,10 +22,17 @@ void run(uint group, uint thread) {
   uint begin = outer_and_split.y * PIECE_LENGTH;
   uint end = active ? min(begin + PIECE_LENGTH, LENGTH) : 0;
   uint stride = sharers * (TERMS / LANES);
-  for (uint position = begin + sharer * (TERMS / LANES); position < end; position += stride) {
+  // Two reads a turn, so that a thread waits for both at once.
+  for (uint position = begin + sharer * (TERMS / LANES); position < end; position += 2 * stride) {
+    bool has_second = position + stride < end;
     Values values[TERMS];
+    Values second[TERMS];
     line_terms(outer_and_split.x, position, column, values);
+    line_terms(outer_and_split.x, has_second ? position + stride : position, column, second);
     [unroll] for (uint k = 0; k < TERMS; ++k) {
+      if (has_second) {
+        values[k] = combine(values[k], second[k]);
+      }
       totals[k % LANES] = combine(totals[k % LANES], values[k]);
     }
   }
