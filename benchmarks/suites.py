@@ -104,7 +104,11 @@ SUITES = {
         "TB/s of ops on 256 MiB", "operators.stream", STREAMS, one_process=True, is_rate=True
     ),
     "eager": Suite(
-        "Microseconds for a small eager op", "operators.small_op", EAGER_OPS, one_process=True
+        "Microseconds for a small eager op",
+        "operators.small_op",
+        EAGER_OPS,
+        (*OURS, "jax", "cpu"),
+        one_process=True,
     ),
     "cold": Suite(
         "Seconds for a first epoch of two steps, with empty caches",

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMaxPages = 24;
 constexpr size_t kMaxInFlight = 16;
-constexpr size_t kDispatchesPerSubmit = 64;
+constexpr size_t kDispatchesPerSubmit = 256;
 constexpr double kCostPerSubmit = 64e6;
 
 // A page that the open list may use has no ticket yet.
