@@ -70,6 +70,48 @@ void delete_kernel(void* kernel) {
   delete static_cast<OpKernel*>(kernel);
 }
 
+using KernelsByOp = std::map<std::string, std::vector<ExistingKernel>>;
+
+KernelsByOp read_kernels() {
+  // Field numbers from kernel_def.proto.
+  enum Field : uint8_t {
+    kKernel = 1,
+    kOp = 1,
+    kName = 1,
+    kAllowed = 2,
+    kDevice = 2,
+    kConstraint = 3
+  };
+  const Status status;
+  TF_Buffer* buffer = tf().TF_GetAllRegisteredKernels(status.get());
+  status.check();
+  const std::string list = take_buffer(buffer);
+
+  KernelsByOp kernels;
+  for (protozero::pbf_reader reader = read_message(list); reader.next(kKernel);) {
+    protozero::pbf_reader def = reader.get_message();
+    ExistingKernel& kernel = kernels[def.next(kOp) ? def.get_string() : ""].emplace_back();
+    kernel.device = def.next(kDevice) ? def.get_string() : "";
+    while (def.next(kConstraint)) {
+      protozero::pbf_reader constraint = def.get_message();
+      const std::string name = constraint.next(kName) ? constraint.get_string() : "";
+      const Attribute allowed =
+          parse_attribute(constraint.next(kAllowed) ? read_bytes(constraint) : "");
+      if (const auto* types = std::get_if<std::vector<int64_t>>(&allowed)) {
+        kernel.allowed_types[name] = *types;
+      }
+    }
+  }
+  return kernels;
+}
+
+// TensorFlow copies its whole table for each question, so it is asked once, and the plugin's own
+// kernels are added here.
+KernelsByOp& known_kernels() {
+  static auto* const kernels = new KernelsByOp(read_kernels());
+  return *kernels;
+}
+
 }  // namespace
 
 void register_kernel(const KernelSignature& signature, KernelFactory factory) {
@@ -78,8 +120,11 @@ void register_kernel(const KernelSignature& signature, KernelFactory factory) {
   }
   TF_KernelBuilder* builder = tf().TF_NewKernelBuilder(
       signature.op.c_str(), "GPU", creator_for({signature.op, factory}), run_kernel, delete_kernel);
+  ExistingKernel& known = known_kernels()[signature.op].emplace_back();
+  known.device = "GPU";
   const Status status;
   for (const auto& [attribute, type] : signature.types) {
+    known.allowed_types[attribute] = {type};
     tf().TF_KernelBuilder_TypeConstraint(builder, attribute.c_str(), static_cast<TF_DataType>(type),
                                          status.get());
     status.check();
@@ -100,29 +145,7 @@ bool ExistingKernel::allows(const std::string& attribute, int type) const {
 }
 
 std::vector<ExistingKernel> existing_kernels(const std::string& op) {
-  // Field numbers from kernel_def.proto.
-  enum Field : uint8_t { kKernel = 1, kName = 1, kAllowed = 2, kDevice = 2, kConstraint = 3 };
-  const Status status;
-  TF_Buffer* buffer = tf().TF_GetRegisteredKernelsForOp(op.c_str(), status.get());
-  status.check();
-  const std::string list = take_buffer(buffer);
-
-  std::vector<ExistingKernel> kernels;
-  for (protozero::pbf_reader reader = read_message(list); reader.next(kKernel);) {
-    protozero::pbf_reader def = reader.get_message();
-    ExistingKernel& kernel = kernels.emplace_back();
-    kernel.device = def.next(kDevice) ? def.get_string() : "";
-    while (def.next(kConstraint)) {
-      protozero::pbf_reader constraint = def.get_message();
-      const std::string name = constraint.next(kName) ? constraint.get_string() : "";
-      const Attribute allowed =
-          parse_attribute(constraint.next(kAllowed) ? read_bytes(constraint) : "");
-      if (const auto* types = std::get_if<std::vector<int64_t>>(&allowed)) {
-        kernel.allowed_types[name] = *types;
-      }
-    }
-  }
-  return kernels;
+  return known_kernels()[op];
 }
 
 bool has_gpu_kernel(const std::string& op) {

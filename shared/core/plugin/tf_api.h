@@ -38,7 +38,7 @@
   X(TF_GetInputTensorFromVariable)                   \
   X(TF_GetNodesToPreserveList)                       \
   X(TF_GetNodesToPreserveListSize)                   \
-  X(TF_GetRegisteredKernelsForOp)                    \
+  X(TF_GetAllRegisteredKernels)                      \
   X(TF_GetStream)                                    \
   X(TF_GraphImportGraphDef)                          \
   X(TF_GraphOperationByName)                         \
