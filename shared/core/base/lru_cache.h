@@ -27,15 +27,25 @@ class LruCache {
   }
 
   void insert(std::string key, Item item, size_t weight = 1) {
-    if (const auto found = by_key_.find(key); found != by_key_.end()) {
-      erase(found->second);
-    }
+    erase(key);
     entries_.push_front({std::move(key), std::move(item), weight});
     by_key_.emplace(entries_.front().key, entries_.begin());
     weight_ += weight;
     while (weight_ > capacity_ && entries_.size() > 1) {
       erase(std::prev(entries_.end()));
     }
+  }
+
+  void erase(std::string_view key) {
+    if (const auto found = by_key_.find(key); found != by_key_.end()) {
+      erase(found->second);
+    }
+  }
+
+  void clear() {
+    by_key_.clear();
+    entries_.clear();
+    weight_ = 0;
   }
 
  private:

@@ -22,6 +22,9 @@ namespace {
 // Weighed in primitives, each of which costs some hundred bytes in a plan.
 constexpr size_t kCacheWeight = 500'000;
 constexpr size_t kWeightPerPlan = 100;
+// Shapes that never recur must not fill the cache. An eager op sees the shapes of a whole model.
+constexpr size_t kPlansPerCluster = 256;
+constexpr size_t kPlansPerEagerOp = 1024;
 
 // The plans of all clusters, so that one limit bounds them.
 struct PlanCache {
@@ -34,7 +37,7 @@ PlanCache& plan_cache() {
   static auto* const cache = [] {
     Gpu::drop_when_memory_is_short([] {
       const std::scoped_lock lock(plan_cache().mutex);
-      plan_cache().plans = LruCache<std::shared_ptr<const void>>(kCacheWeight);
+      plan_cache().plans.clear();
     });
     return new PlanCache();
   }();
@@ -133,8 +136,15 @@ std::shared_ptr<const ClusterRunner::Compiled> ClusterRunner::find_or_compile(
     for (const int index : lowered.evaluated_arguments) {
       specialized_on_value_[index] = true;
     }
+    std::string key = key_of(gpu, arguments);
+    std::erase(cached_keys_, key);
+    cached_keys_.push_back(key);
     const std::scoped_lock cache_lock(cache.mutex);
-    cache.plans.insert(key_of(gpu, arguments), compiled, kWeightPerPlan + lowered.graph->size());
+    cache.plans.insert(std::move(key), compiled, kWeightPerPlan + lowered.graph->size());
+    if (cached_keys_.size() > (cluster_.nodes.size() == 1 ? kPlansPerEagerOp : kPlansPerCluster)) {
+      cache.plans.erase(cached_keys_.front());
+      cached_keys_.pop_front();
+    }
   }
   return compiled;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -36,6 +37,7 @@ class ClusterRunner {
   uint64_t id_;
   std::mutex mutex_;
   std::vector<bool> specialized_on_value_;
+  std::deque<std::string> cached_keys_;  // Oldest first. The shared cache may have dropped some.
   std::map<int, RandomState> generators_;
 };
 

@@ -235,6 +235,10 @@ std::shared_ptr<Executable> Gpu::compile(Program program) {
     locked([&] { drop_caches(); });
     pipelines = pipelines_.pipelines_for(program);
   }
+  // The sources are most of a program's bytes, and have done their job.
+  for (Dispatch& dispatch : program) {
+    dispatch.source.reset();
+  }
   return std::make_shared<Executable>(*device_, std::move(program), std::move(pipelines));
 }
 
