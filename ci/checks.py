@@ -27,7 +27,7 @@ RUNTIME_TESTS = "tests/core/tfdml_runtime_tests"
 INSTALL_TESTS = "tests/test_install.py"
 NATIVE_TESTS = "tests/native"
 CONTAINER_TESTS = "tests/containers"
-FULL_ONLY_STEPS = ("install", "containers")
+FULL_ONLY_STEPS = ("sanitizers", "install", "containers")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--durations=10"]
 
 Check = Callable[[], bool]
@@ -108,6 +108,25 @@ def core_tests() -> bool:
     )
 
 
+def sanitized_core_tests(sanitizers: str) -> bool:
+    build = ROOT / "build" / sanitizers.replace(",", "-")
+    # Unoptimised, which builds several times faster.
+    flags = f"-fsanitize={sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1"
+    settings = [f"-DCMAKE_CXX_FLAGS={flags}", "-DCMAKE_BUILD_TYPE=None", "-DTFDML_BUILD_TESTS=ON"]
+    programs = [CORE_TESTS, RUNTIME_TESTS]
+    variables = {
+        "TFDML_BACKEND": "vulkan",
+        # Drivers and DXC keep what they allocate, and synchronise in ways that cannot be seen.
+        "ASAN_OPTIONS": "detect_leaks=0",
+        "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
+    }
+    return (
+        run("cmake", "-B", build, "-G", "Ninja", f"-DPython_EXECUTABLE={sys.executable}", *settings)
+        and run("cmake", "--build", build, "--target", *programs)
+        and all(run(build / program, variables=variables) for program in programs)
+    )
+
+
 def python_tests(full: bool) -> bool:
     own_steps = [f"--ignore={path}" for path in (INSTALL_TESTS, NATIVE_TESTS, CONTAINER_TESTS)]
     command = [*PYTEST, *own_steps, *(["--full"] if full else [])]
@@ -137,6 +156,7 @@ def main() -> int:
         "windows": windows_build,
         "native": lambda: native_tests(arguments.full),
         "clang-tidy": clang_tidy,
+        "sanitizers": lambda: all([*map(sanitized_core_tests, ("address,undefined", "thread"))]),
         "install": install_tests,
         "containers": partial(run, *PYTEST, "--full", "-rs", CONTAINER_TESTS),
     }
