@@ -240,3 +240,31 @@ def test_arrays_reach_the_gpu_a_batch_at_a_time():
     before = tf.config.experimental.get_memory_info("GPU:0")["current"]
     model.predict(x, batch_size=64, verbose=0)
     assert 0 < tf.config.experimental.get_memory_info("GPU:0")["peak"] - before < x.nbytes / 2
+
+
+def batches_seen(shuffle):
+    """What each step gets, over two epochs that end in a partial batch."""
+    seen = []
+
+    class Recorder(keras.Model):
+        def train_step(self, data):
+            tf.numpy_function(lambda *arrays: seen.append(arrays), tf.nest.flatten(data), [])
+            return {}
+
+    keras.utils.set_random_seed(0)
+    model = Recorder()
+    model.compile(jit_compile=False)
+    x = {"b": np.arange(14.0).reshape(7, 2), "a": np.arange(7, dtype=np.uint8)}
+    model.fit(x, np.arange(7), 3, 2, verbose=0, shuffle=shuffle, sample_weight=np.arange(7.0))
+    return [[(array.dtype.name, array.tolist()) for array in arrays] for arrays in seen]
+
+
+@pytest.mark.parametrize("shuffle", [True, False])
+def test_batches_cut_from_arrays_are_those_of_tf_data(shuffle, without_gpu, monkeypatch):
+    from tfdml.adjustments import batches
+
+    cut = []
+    as_host_tensor = batches.as_host_tensor
+    monkeypatch.setattr(batches, "as_host_tensor", lambda x: cut.append(x) or as_host_tensor(x))
+    assert batches_seen(shuffle) == without_gpu(batches_seen, shuffle)
+    assert len(cut) == 2 * 3 * 4

@@ -28,7 +28,7 @@ _ADJUSTMENTS = (
     ("loss_scale", "keras.src.optimizers.loss_scale_optimizer"),
     ("calls", "keras.src.models.functional"),
     ("updates", "keras.src.optimizers.base_optimizer"),
-    ("predictions", "keras.src.backend.tensorflow.trainer"),
+    ("batches", "keras.src.backend.tensorflow.trainer"),
     ("export", "keras.src.models.model"),
 )
 

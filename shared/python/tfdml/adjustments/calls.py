@@ -10,6 +10,7 @@ from keras.src.backend.common import global_state
 from tensorflow.python.eager import record
 from tensorflow.python.ops import gradients_util
 
+from tfdml.adjustments.host_arrays import as_host_tensor, is_numeric_array
 from tfdml.adjustments.repeats import Repeats, is_keras_code, may_replay
 
 
@@ -20,7 +21,9 @@ def install(functional: Any) -> None:
     def call(model: Any, inputs: Any, training: Any = None, mask: Any = None, **more: Any) -> Any:
         if not tf.executing_eagerly():
             return eager_call(model, inputs, training, mask, **more)
-        tensors = tf.nest.flatten(inputs)
+        tensors = [
+            as_host_tensor(x.copy()) if is_numeric_array(x) else x for x in tf.nest.flatten(inputs)
+        ]
         # Layers take `training` from the outermost call.
         context = global_state.get_global_attribute("current_call_ctx")
         modes = training, getattr(context, "training", None)
