@@ -31,10 +31,15 @@ enum TensorField : uint8_t {
 };
 enum ShapeField : uint8_t { kDimensionSize = 1, kDimension = 2, kUnknownRank = 3 };
 
+// protozero's get_bool reads a byte before it looks for the message's end.
+bool read_bool(protozero::pbf_reader& reader) {
+  return reader.get_int64() != 0;
+}
+
 ShapeAttribute parse_shape(protozero::pbf_reader reader) {
   Shape dims;
   while (reader.next()) {
-    if (reader.tag() == kUnknownRank && reader.get_bool()) {
+    if (reader.tag() == kUnknownRank && read_bool(reader)) {
       return {};
     }
     if (reader.tag() == kDimension) {
@@ -135,7 +140,7 @@ Attribute parse_attribute(std::string_view message) {
     case kFloat:
       return reader.get_float();
     case kBool:
-      return reader.get_bool();
+      return read_bool(reader);
     case kType:
       return TypeAttribute{reader.get_enum()};
     case kShape:
