@@ -111,13 +111,14 @@ def core_tests() -> bool:
 def sanitized_core_tests(sanitizers: str) -> bool:
     build = ROOT / "build" / sanitizers.replace(",", "-")
     # Unoptimised, which builds several times faster.
-    flags = f"-fsanitize={sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -g1"
+    flags = f"-fsanitize={sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DNDEBUG -g1"
     settings = [f"-DCMAKE_CXX_FLAGS={flags}", "-DCMAKE_BUILD_TYPE=None", "-DTFDML_BUILD_TESTS=ON"]
     programs = [CORE_TESTS, RUNTIME_TESTS]
     variables = {
         "TFDML_BACKEND": "vulkan",
-        # Drivers and DXC keep what they allocate, and synchronise in ways that cannot be seen.
-        "ASAN_OPTIONS": "detect_leaks=0",
+        # Drivers keep what they allocate, and DXC deletes objects with the wrong size.
+        "ASAN_OPTIONS": "detect_leaks=0:new_delete_type_mismatch=0",
+        # Both synchronise in ways that the sanitizer cannot see.
         "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
     }
     return (

@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 import tensorflow as tf
 from hypothesis import strategies as st
+from tensorflow.python.framework import op_def_registry
 
 from op_table.runner import Case
 from op_table.schema import Data, call
 
 # Either small, or so large that no tensor of that size can exist.
-INTEGERS = st.integers(-4, 9) | st.sampled_from(
+SMALL_INTEGERS = st.integers(-4, 9)
+INTEGERS = SMALL_INTEGERS | st.sampled_from(
     [2**31 - 1, -(2**31), 2**31, 2**32 + 1, 2**62, 2**63 - 1, -(2**63)]
 )
 REALS = st.sampled_from([0.0, -1.0, 2.5, 1e30, -1e30, math.inf, -math.inf, math.nan])
@@ -70,8 +72,11 @@ def spoiled_cases(draw, row):
     parameters = inspect.signature(getattr(tf.raw_ops, row.op)).parameters.values()
     defaults = {p.name: p.default for p in parameters if p.default not in (p.empty, None)}
     arguments = {**defaults, **Case(row, draw(st.sampled_from(row.samples)), dtype).arguments}
+    # TensorFlow itself sets memory aside for each output, however many there are.
+    counts = {output.number_attr for output in op_def_registry.get(row.op).output_arg}
     for name in draw(st.lists(st.sampled_from(list(arguments)), min_size=1, max_size=2)):
-        arguments[name] = draw(spoiled_values(arguments[name], dtype))
+        values = SMALL_INTEGERS if name in counts else spoiled_values(arguments[name], dtype)
+        arguments[name] = draw(values)
     return Case(row, call(**arguments), dtype)
 
 

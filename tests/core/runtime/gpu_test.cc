@@ -38,7 +38,9 @@ class OwnHeap final : public CallMemory {
 
 Cluster sum_of_two() {
   return {.arguments = {Place::device, Place::device},
-          .nodes = {{.spec = op_registry().find("AddV2"), .inputs = {{.index = 0}, {.index = 1}}}},
+          .nodes = {{.spec = op_registry().find("AddV2"),
+                     .output_types = {static_cast<int>(DType::float32)},
+                     .inputs = {{.index = 0}, {.index = 1}}}},
           .outputs = {{.source = {.node = 0}}}};
 }
 
