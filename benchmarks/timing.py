@@ -26,7 +26,8 @@ def best_seconds(timed_round: Callable[[int], float], budget: float, most: int =
     repeats, best, rounds = FEWEST_REPEATS, math.inf, 0
     while rounds < FEWEST_ROUNDS or time.perf_counter() < deadline:
         best = min(best, timed_round(repeats) / repeats)
-        repeats = max(FEWEST_REPEATS, min(most, int(round_seconds / best)))
+        # A power of two, so that later rounds repeat a count, and with it any shapes that it sets.
+        repeats = max(FEWEST_REPEATS, min(most, 2 ** round(math.log2(round_seconds / best))))
         rounds += 1
     return best
 

@@ -59,7 +59,7 @@ def test_a_loop_written_by_hand_follows_the_cpu(without_gpu):
 
 def test_a_repeated_call_is_one_cluster_that_sees_new_weights_and_settings():
     model = sequential(layers.Dropout(0.5))
-    first = model(X).numpy()
+    first = model.predict(X, verbose=0)
     result, clusters = last_of_many(lambda: model(X))
     assert clusters == 1
     np.testing.assert_allclose(result, first, rtol=1e-5)

@@ -18,3 +18,9 @@ def test_every_tie_and_its_neighbours(on_gpu):
     for actual in (stored, fused):
         np.testing.assert_array_equal(actual, expected)
         np.testing.assert_array_equal(np.signbit(actual[x == x]), np.signbit(expected[x == x]))
+
+
+def test_a_long_odd_array_is_rounded_to_its_end(on_gpu):
+    x = np.random.default_rng(0).standard_normal((1 << 20) + 1031, np.float32)
+    with on_gpu():
+        np.testing.assert_array_equal(tf.cast(x, tf.float16), x.astype(np.float16))

@@ -46,6 +46,12 @@ std::optional<Lines> find_transposition(const Graph& graph, const Fusion& fusion
   return std::nullopt;
 }
 
+// A quad of narrow elements is too few bytes in flight to keep the memory busy.
+int64_t quads_per_thread(const Node& result) {
+  constexpr int64_t kEnoughForAllCores = 1 << 20;
+  return byte_width(result.dtype) < 4 && result.size >= kEnoughForAllCores ? 2 : 1;
+}
+
 }  // namespace
 
 Kernel map_kernel(KernelWriter& writer) {
@@ -64,12 +70,15 @@ Kernel map_kernel(KernelWriter& writer) {
   const int64_t count = writer.graph()[writer.fusion().stores.front()].size;
   // A lone element never gains a neighbour, so it needs no wide path.
   writer.constant("WIDE", count > 1 ? 1 : 0);
+  const int64_t quads = quads_per_thread(writer.graph()[writer.fusion().stores.front()]);
+  writer.constant("QUADS", quads);
   writer.parameter("COUNT", count);
   if (count > 1) {
     writer.epilogue(4);
   }
   writer.epilogue(1, "One");
-  return writer.assemble({"map.hlsl"}, ceil_div(count, 4 * kGroupThreads), cat("map ", count));
+  return writer.assemble({"map.hlsl"}, ceil_div(count, 4 * quads * kGroupThreads),
+                         cat("map ", count));
 }
 
 }  // namespace tfdml

@@ -29,6 +29,7 @@ _ADJUSTMENTS = (
     ("calls", "keras.src.models.functional"),
     ("updates", "keras.src.optimizers.base_optimizer"),
     ("batches", "keras.src.backend.tensorflow.trainer"),
+    ("predictions", "keras.src.backend.tensorflow.trainer"),
     ("export", "keras.src.models.model"),
 )
 

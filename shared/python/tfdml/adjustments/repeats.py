@@ -19,6 +19,8 @@ from keras.src.backend.common.stateless_scope import in_stateless_scope
 CALLS_BEFORE_TRACE = 8
 MOST_TRACES = 8
 MOST_COUNTED_SIGNATURES = 256
+# What a model holds for fit, evaluate and predict. Its call uses none of them.
+_TRAINING_ONLY = {"loss", "train_function", "test_function", "predict_function"}
 
 Function = Callable[..., Any]
 
@@ -35,7 +37,8 @@ def may_replay(tensors: Iterable[Any]) -> bool:
 
 def is_keras_code(part: Any) -> bool:
     """Whether an object's class, and every function or callable that it holds, are Keras's own."""
-    callables = [value for value in vars(part).values() if callable(value)]
+    held = [value for name, value in vars(part).items() if name not in _TRAINING_ONLY]
+    callables = [value for value in held if callable(value)]
     return all(map(_comes_from_keras, [part, *callables]))
 
 

@@ -1,4 +1,4 @@
-"""Cuts the host's time in each step of fit, evaluate and predict, which bounds small models' speed.
+"""Cuts the host's time in each step of fit and evaluate, which bounds small models' speed.
 
 Keras takes each batch out of a tf.Optional, and tf.function then looks for the trace that fits it.
 Both cost more than launching the step. This takes the batch directly and remembers the trace.
@@ -15,8 +15,6 @@ from typing import Any
 
 import tensorflow as tf
 
-MOST_PREDICTED_SHAPES = 64
-
 
 def install(trainer: Any) -> None:
     trainer_class = getattr(trainer, "TensorFlowTrainer", None) or trainer.Trainer
@@ -32,42 +30,7 @@ def install(trainer: Any) -> None:
         is_keras_train_step = getattr(step_function, "__func__", None) is trainer_class.train_step
         return _direct(model, keras_function, step, builds=is_keras_train_step)
 
-    make_predict_function = trainer_class.make_predict_function
-
-    @functools.wraps(make_predict_function)
-    def make_direct_predict_function(model: Any, *arguments: Any, **options: Any) -> None:
-        make_predict_function(model, *arguments, **options)
-        if type(model.predict_function) is not _Remembering and _is_tf_function(
-            model.predict_function
-        ):
-            model.predict_function = _Remembering(model.predict_function)
-
     trainer_class._make_function = make_direct_function
-    trainer_class.make_predict_function = make_direct_predict_function
-
-
-class _Remembering:
-    """Stands in for the tf.function of `predict`, and remembers the traces for one plain input."""
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-        self._traces: dict[tuple[Any, ...], Any] = {}
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._function, name)
-
-    def __call__(self, batches: Any) -> Any:
-        x = batches[0] if type(batches) is list and len(batches) == 1 else None
-        is_eager = tf.executing_eagerly() and not tf.config.functions_run_eagerly()
-        if not (is_eager and isinstance(x, tf.__internal__.EagerTensor)):
-            return self._function(batches)
-        signature = x.dtype, x._shape_tuple()
-        if (trace := self._traces.get(signature)) is not None:
-            return trace._call_flat([x], trace.captured_inputs)
-        outputs = self._function(batches)
-        if len(self._traces) < MOST_PREDICTED_SHAPES:
-            self._traces[signature] = self._function.get_concrete_function(batches)
-        return outputs
 
 
 def _is_tf_function(function: Any) -> bool:
