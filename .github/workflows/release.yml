@@ -43,9 +43,12 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  windows:
+    uses: ./.github/workflows/windows.yml
+
   draft:
     if: github.ref_type == 'tag'
-    needs: linux
+    needs: [linux, windows]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
