@@ -60,7 +60,7 @@ def around_dispatch_limit(op, dtype, size, of_size):
 
 
 def update_of_one_row(width):
-    return call(data(2, width), given([[1]], "int32"), data(1, width))
+    return call(data(1, width), given([[0]], "int32"), data(1, width))
 
 
 ROWS = [

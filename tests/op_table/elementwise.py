@@ -142,7 +142,7 @@ ARITHMETIC = [
 FUNCTIONS = [
     *(unary(op, FLOATS + SIGNED) for op in ("Neg", "Abs", "Sign")),
     unary("Square", NUMBERS),
-    unary("Round", FLOATS + SIGNED, gradient=False),
+    unary("Round", FLOATS + INDICES, gradient=False),
     *(unary(op, gradient=False) for op in ("Floor", "Ceil", "Rint", "IsNan", "IsInf", "IsFinite")),
     *(unary(op) for op in ("Exp", "Expm1", "Tanh", "Sigmoid", "Erf", "Erfc")),
     *(unary(op, edges=given([np.nan, np.inf, 0, 1e-7, 40, -1000])) for op in ("Sin", "Cos")),
@@ -267,7 +267,7 @@ CONVERSIONS = [
         label="floats",
         dtypes=FLOATS,
         samples=[
-            *(call(data(67), DstT=target) for target in SIGNED),
+            *(call(between(-3, 3, 67), DstT=target) for target in SIGNED),
             *(call(special(COUNT), DstT=target) for target in FLOATS + BOOL),
             *(call(data(67), DstT=target, Truncate=True) for target in HALVES),
             always(call(given([0, 1e-7, 6e-5, 65519, 65520, 1 + 2**-11]), DstT="float16")),

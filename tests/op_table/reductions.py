@@ -1,5 +1,7 @@
 """Reductions, scans, softmax and losses."""
 
+from dataclasses import replace
+
 import numpy as np
 import tensorflow as tf
 
@@ -55,6 +57,11 @@ def long_lines(op, dtypes, values=data):
 
 def near_one(*shape):
     return between(0.5, 1.5, *shape)
+
+
+def far_apart(*shape):
+    """Logarithms too far apart for one scale. Gradients through them lose most digits."""
+    return replace(between(-200, 200, *shape), smooth=False)
 
 
 def extreme_position(op):
@@ -124,7 +131,7 @@ ROWS = [
     scan("Cumsum", NUMBERS, data, data),
     scan("Cumprod", FLOATS, near_one, lambda *shape: between(0.99, 1.01, *shape)),
     scan("Cumprod", INTEGERS, data, data, label="integers"),
-    scan("CumulativeLogsumexp", FLOATS, data, lambda *shape: between(-200, 200, *shape)),
+    scan("CumulativeLogsumexp", FLOATS, data, far_apart),
     softmax("Softmax"),
     softmax("LogSoftmax"),
     Row(

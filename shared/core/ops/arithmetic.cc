@@ -136,7 +136,7 @@ void register_unary(OpRegistry& ops) {
   ops.add("Sign", unary(sign)).type("T", signed_numbers());
   ops.add("Square", unary(square)).type("T", numbers());
   ops.add("Round", unary([](In x) { return is_float(x.dtype()) ? rint(x) : x; }))
-      .type("T", signed_numbers());
+      .type("T", floats() + index_types());
 
   const auto add = [&](const char* name, Value (*formula)(In)) {
     ops.add(name, unary(formula)).type("T", floats());
