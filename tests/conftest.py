@@ -90,10 +90,10 @@ def train_like_cpu(gpu, without_gpu):
     """Trains a model here and in plain TensorFlow, and asserts that the two runs agree."""
     from support import training
 
-    def check(build, data, *, without_gradient=None, **fit_options):
+    def check(build, data, *, without_gradient=None, on_cpu=None, **fit_options):
         actual = training.train(build, data, **fit_options)
         expected = without_gpu(training.train, build, data, **fit_options)
-        training.assert_ran_on_gpu(actual)
+        training.assert_ran_on_gpu(actual, on_cpu)
         assert expected.dispatches == 0
         training.assert_follows(actual, expected, without_gradient)
 

@@ -97,4 +97,4 @@ def test_float_op_on_the_cpu_is_noticed(gpu):
 
     with graphs.executed_nodes() as nodes:
         step(tf.constant(4.0))
-    assert graphs.float_ops_on_cpu(nodes) == ["Sqrt misplaced"]
+    assert graphs.float_ops_on_cpu(nodes) == ["Sqrt misplaced (float32)"]

@@ -35,12 +35,12 @@ def executed_nodes():
 
 def float_ops_on_cpu(nodes):
     return sorted(
-        f"{node.op} {node.name}"
+        f"{node.op} {node.name} ({', '.join(_float_types(node))})"
         for node in nodes
-        if "CPU" in node.device and node.op not in PLUMBING and _handles_floats(node)
+        if "CPU" in node.device and node.op not in PLUMBING and _float_types(node)
     )
 
 
-def _handles_floats(node):
-    types = [dtype for value in node.attr.values() for dtype in (value.type, *value.list.type)]
-    return any(dtype and tf.as_dtype(dtype).is_floating for dtype in types)
+def _float_types(node):
+    numbers = {dtype for value in node.attr.values() for dtype in (value.type, *value.list.type)}
+    return sorted(dtype.name for dtype in map(tf.as_dtype, numbers - {0}) if dtype.is_floating)

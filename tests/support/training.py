@@ -45,10 +45,11 @@ def train(build, data, **fit_options):
     )
 
 
-def assert_ran_on_gpu(training):
+def assert_ran_on_gpu(training, on_cpu=None):
+    """`on_cpu` matches the float ops that are known to have no GPU kernel."""
     assert training.dispatches > 0
     assert training.gpu_nodes > 0
-    assert training.float_ops_on_cpu == []
+    assert [op for op in training.float_ops_on_cpu if not (on_cpu and re.search(on_cpu, op))] == []
 
 
 def assert_follows(actual, expected, without_gradient=None):

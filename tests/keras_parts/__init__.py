@@ -1,0 +1,1 @@
+"""Tests that leave out none of Keras's built-in classes."""
