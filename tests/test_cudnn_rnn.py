@@ -169,6 +169,7 @@ def test_halves_eagerly(op, dtype, tolerance, on_gpu):
     assert_close(actual, expected, tolerance)
 
 
+@pytest.mark.full
 def test_dropout_acts_between_layers_and_reaches_the_gradients(on_gpu):
     """The second layer hands its input on unchanged, which shows what was dropped."""
     model, rate = Model("rnn_relu", 2), 0.4

@@ -15,7 +15,7 @@ def test_every_layer_has_a_case():
     assert sorted(CASES) == NAMES
 
 
-@pytest.mark.parametrize("name", parameters(NAMES, ["Conv3D", "RandomRotation"]))
+@pytest.mark.parametrize("name", parameters(NAMES, ["RandomRotation"]))
 def test_layer(name, train_like_cpu):
     train_like_cpu(
         partial(model_with, name), data_for(name), on_cpu=ON_CPU.get(name), batch_size=SAMPLES

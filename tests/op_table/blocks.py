@@ -40,7 +40,7 @@ def row(op, samples, invalid=(), dtypes=TYPES, gradient=False, rare=True, **opti
     return Row(op, dtypes, samples, invalid, Accuracy.SUMMED, gradient, rare=rare, **options)
 
 
-def sequence_rows(version, rare):
+def sequence_rows(version):
     forward = getattr(tf.raw_ops, f"BlockLSTM{version}")
     results = [small(STEPS, BATCH, UNITS)] * 9
     return [
@@ -52,7 +52,6 @@ def sequence_rows(version, rare):
             ],
             [call(STEPS, *lstm_inputs(STEPS, rows=4)), call(STEPS, *lstm_inputs())],
             reference=zero_beyond_last_step(forward),
-            rare=rare,
         ),
         row(
             f"BlockLSTMGrad{version}",
@@ -60,7 +59,6 @@ def sequence_rows(version, rare):
                 call(STEPS - 1, *lstm_inputs(STEPS), *results, use_peephole=True),
                 call(STEPS, *lstm_inputs(STEPS), *results, use_peephole=False),
             ],
-            rare=rare,
         ),
     ]
 
@@ -79,13 +77,14 @@ ROWS = [
             call(*lstm_inputs(), cell_clip=-1),
         ],
         [call(*lstm_inputs(rows=4))],
+        rare=False,
     ),
     row(
         "LSTMBlockCellGrad",
         [call(*lstm_inputs(), *[small(BATCH, UNITS)] * 8, peephole) for peephole in (True, False)],
     ),
-    *sequence_rows("", rare=True),
-    *sequence_rows("V2", rare=False),
+    *sequence_rows(""),
+    *sequence_rows("V2"),
     row("GRUBlockCell", [call(*gru_inputs())], [call(*gru_inputs(rows=4))], FLOAT32),
     row("GRUBlockCellGrad", [call(*gru_inputs(), *[small(BATCH, UNITS)] * 4)], dtypes=FLOAT32),
 ]

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from op_table.schema import ALL, COMPLEX, FLOAT32, Accuracy, Row, always, between, call, data, given
+from op_table.schema import ALL, COMPLEX, FLOAT32, Accuracy, Row, between, call, data, given
 
 
 def row(op, dtypes, samples, invalid=(), accuracy=Accuracy.SUMMED, rare=True, **options):
     return Row(op, dtypes, samples, invalid, accuracy, gradient=False, rare=rare, **options)
 
 
-# One product, two, three, a large prime, a large prime beside a small one, and two large primes.
-LENGTHS = [12, 1, 2, 64, 65, 400, 1024, 4096, 8192, 67, 2 * 101, 67 * 71, 1 << 17]
+# Lengths with large prime factors, and then those that take up to three products.
+LENGTHS = [2 * 101, 67, 67 * 71, 1, 2, 12, 64, 65, 400, 1024, 4096, 8192, 1 << 17]
 SIGNALS = {
     "": [*((3, length) for length in LENGTHS), (7,), (0, 4)],
     "2D": [(2, 6, 70), (1, 5), (67, 4)],
@@ -25,8 +25,6 @@ TO_REAL = {"Treal": "float32"}
 def transforms(suffix, shapes):
     axes = int(suffix[:1] or 1)
     whole = [call(data(*shape)) for shape in shapes]
-    if axes == 1:
-        whole[LENGTHS.index(2 * 101)] = always(whole[LENGTHS.index(2 * 101)])
     too_flat = [call(data(*[4] * (axes - 1)))]
 
     def real(too_long, types):
