@@ -249,7 +249,7 @@ def batches_seen(shuffle):
     class Recorder(keras.Model):
         def train_step(self, data):
             tf.numpy_function(lambda *arrays: seen.append(arrays), tf.nest.flatten(data), [])
-            return {}
+            return {"loss": tf.zeros(())}
 
     keras.utils.set_random_seed(0)
     model = Recorder()

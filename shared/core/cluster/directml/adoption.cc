@@ -12,6 +12,8 @@
 #include "cluster/directml/judge.h"
 #include "cluster/directml/matching.h"
 #include "device/directml/library.h"
+#include "kernels/kernel.h"
+#include "planner/plan.h"
 
 namespace tfdml::directml {
 namespace {
@@ -113,7 +115,10 @@ void adopt(Gpu& gpu, Graph& graph, std::vector<Result>& results) {
   if (determinism_required()) {
     return;
   }
-  const std::vector<Match> matches = find_matches(graph, results);
+  std::vector<Match> matches = find_matches(graph, results);
+  // An operator cannot be cut into pieces that keep clear of Windows's timeout.
+  const double most = plan_limits(gpu.adapter(), gpu.limits()).submit_cost * kMultiplyAddsPerByte;
+  std::erase_if(matches, [&](const Match& match) { return multiply_adds(match.product) > most; });
   const std::map<NodeId, Replacement> replacements = compile_chosen(gpu, matches);
   if (replacements.empty()) {
     return;
