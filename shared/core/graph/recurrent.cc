@@ -145,10 +145,6 @@ RecurrentLayer during(RecurrentLayer layer, Range steps) {
   return layer;
 }
 
-Value part_of(const Value& result, int64_t entry, int64_t part) {
-  return reshape(recurrent_slice(result, {entry, 1}, {part, 1}), {result.dim(0), result.dim(3)});
-}
-
 // The later half's entry 0 only says how it joins the earlier half.
 Value joined(const Value& earlier, const Value& later) {
   return concat({earlier, slice_axis(later, 1, {1, later.dim(1) - 1})}, 1);
@@ -161,9 +157,9 @@ Value forward_in_halves(const RecurrentLayer& layer, const Value& inputs, const 
   const Value earlier =
       recurrent_forward(during(layer, first), slice_axis(inputs, 1, first), hidden, extra);
   const Value cell =
-      layer.cell == Cell::lstm ? part_of(earlier, first.count, earlier.dim(2) - 1) : extra;
+      layer.cell == Cell::lstm ? recurrent_part(earlier, first.count, earlier.dim(2) - 1) : extra;
   return joined(earlier, recurrent_forward(during(layer, second), slice_axis(inputs, 1, second),
-                                           part_of(earlier, first.count, 0), cell));
+                                           recurrent_part(earlier, first.count, 0), cell));
 }
 
 Value backward_in_halves(const RecurrentLayer& layer, const Value& saved, const Value& outputs,
@@ -175,8 +171,8 @@ Value backward_in_halves(const RecurrentLayer& layer, const Value& saved, const 
   };
   const int64_t middle = outputs.dim(1) / 2;
   const Value later = half({middle, outputs.dim(1) - middle}, hidden, cell);
-  const Value middle_cell = layer.cell == Cell::lstm ? part_of(later, 0, 1) : cell;
-  return joined(half({0, middle}, part_of(later, 0, 0), middle_cell), later);
+  const Value middle_cell = layer.cell == Cell::lstm ? recurrent_part(later, 0, 1) : cell;
+  return joined(half({0, middle}, recurrent_part(later, 0, 0), middle_cell), later);
 }
 
 }  // namespace
@@ -212,6 +208,10 @@ Value recurrent_backward(const RecurrentLayer& layer, const Value& saved, const 
 Value recurrent_slice(const Value& result, Range entries, Range parts) {
   const Value piece = slice(result, {{0, result.dim(0)}, entries, parts, {0, result.dim(3)}});
   return reshape(piece, {result.dim(0), entries.count, parts.count * result.dim(3)});
+}
+
+Value recurrent_part(const Value& result, int64_t entry, int64_t part) {
+  return reshape(recurrent_slice(result, {entry, 1}, {part, 1}), {result.dim(0), result.dim(3)});
 }
 
 }  // namespace tfdml

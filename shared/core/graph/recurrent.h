@@ -56,5 +56,7 @@ Value recurrent_backward(const RecurrentLayer& layer, const Value& saved, const 
 
 // Of either pass's result: [batch, entries.count, parts.count * units].
 Value recurrent_slice(const Value& result, Range entries, Range parts);
+// Likewise one part of one entry: [batch, units].
+Value recurrent_part(const Value& result, int64_t entry, int64_t part);
 
 }  // namespace tfdml

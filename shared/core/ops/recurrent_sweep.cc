@@ -6,11 +6,6 @@
 namespace tfdml {
 namespace {
 
-// One part of one entry of a pass's result.
-Value state_at(const Value& result, int64_t entry, int64_t part) {
-  return reshape(recurrent_slice(result, {entry, 1}, {part, 1}), {result.dim(0), result.dim(3)});
-}
-
 Value by_row(const Value& sequence) {
   return reshape(sequence, {sequence.dim(0) * sequence.dim(1), sequence.dim(2)});
 }
@@ -54,7 +49,7 @@ Value Sweep::outputs(const Value& saved) const {
 
 SweepState Sweep::final_state(const Value& saved) const {
   const int64_t last = saved.dim(1) - 1;
-  return {state_at(saved, last, 0), state_at(saved, last, saved.dim(2) - 1)};
+  return {recurrent_part(saved, last, 0), recurrent_part(saved, last, saved.dim(2) - 1)};
 }
 
 SweepGradients Sweep::gradients(const Value& sequence, const Value& saved, const Value& outputs,
@@ -69,12 +64,12 @@ SweepGradients Sweep::gradients(const Value& sequence, const Value& saved, const
   const Value input_side = gates_from(0);
   const Value recurrent_side = gates_from(result.dim(2) - gates);
   const Value earlier_outputs = by_row(recurrent_slice(saved, {0, steps}, {0, 1}));
-  return {
-      .sequence = reordered(reshape(matmul(input_side, weights_.input), sequence.shape())),
-      .initial = {state_at(result, 0, 0), state_at(result, 0, layer_.cell == Cell::lstm ? 1 : 0)},
-      .weights = {matmul(swap_last_axes(input_side), by_row(reordered(sequence))),
-                  matmul(swap_last_axes(recurrent_side), earlier_outputs), sum(input_side, {0}),
-                  sum(recurrent_side, {0})}};
+  return {.sequence = reordered(reshape(matmul(input_side, weights_.input), sequence.shape())),
+          .initial = {recurrent_part(result, 0, 0),
+                      recurrent_part(result, 0, layer_.cell == Cell::lstm ? 1 : 0)},
+          .weights = {matmul(swap_last_axes(input_side), by_row(reordered(sequence))),
+                      matmul(swap_last_axes(recurrent_side), earlier_outputs), sum(input_side, {0}),
+                      sum(recurrent_side, {0})}};
 }
 
 }  // namespace tfdml

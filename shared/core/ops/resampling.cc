@@ -60,13 +60,6 @@ Resampling scaled_and_translated(Op& op, int64_t index, ResizedAxis axis) {
   return placed_resampling(axis, placement);
 }
 
-ResizedAxis checked_axis(int64_t original, int64_t resized) {
-  constexpr int64_t kLongest = int64_t{1} << 24;  // Beyond it, float32 skips pixels.
-  require(std::min(original, resized) > 0 && std::max(original, resized) < kLongest,
-          "cannot resize between ", original, " and ", resized, " pixels");
-  return {original, resized};
-}
-
 Lowering resize(Resampler resampler) {
   return [resampler](Op& op) {
     Value images = op.input(0);

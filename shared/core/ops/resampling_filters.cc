@@ -82,17 +82,23 @@ void normalize(std::vector<Tap>& taps) {
   }
 }
 
-// Original pixels per resized pixel.
-float step_of(ResizedAxis axis, bool align_corners) {
-  const int64_t ends = align_corners && axis.resized > 1 ? 1 : 0;
-  return static_cast<float>(axis.original - ends) / static_cast<float>(axis.resized - ends);
-}
-
 int64_t clamped(float position, ResizedAxis axis) {
   return static_cast<int64_t>(std::clamp(position, 0.0F, static_cast<float>(axis.original - 1)));
 }
 
 }  // namespace
+
+ResizedAxis checked_axis(int64_t original, int64_t resized) {
+  constexpr int64_t kLongest = int64_t{1} << 24;  // Beyond it, float32 skips pixels.
+  require(std::min(original, resized) > 0 && std::max(original, resized) < kLongest,
+          "cannot resize between ", original, " and ", resized, " pixels");
+  return {original, resized};
+}
+
+float step_of(ResizedAxis axis, bool align_corners) {
+  const int64_t ends = align_corners && axis.resized > 1 ? 1 : 0;
+  return static_cast<float>(axis.original - ends) / static_cast<float>(axis.resized - ends);
+}
 
 Resampling bicubic_resampling(ResizedAxis axis, bool align_corners, bool half_pixel_centers) {
   constexpr float kPhases = 1024;  // The CPU looks its weights up in a table of this size.

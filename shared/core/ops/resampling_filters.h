@@ -21,6 +21,11 @@ struct ResizedAxis {
   int64_t resized;
 };
 
+// Throws unless both lengths are positive, and float32 can count their pixels.
+ResizedAxis checked_axis(int64_t original, int64_t resized);
+// Original pixels per resized pixel.
+float step_of(ResizedAxis axis, bool align_corners);
+
 Resampling bicubic_resampling(ResizedAxis axis, bool align_corners, bool half_pixel_centers);
 Resampling area_resampling(ResizedAxis axis, bool align_corners);
 

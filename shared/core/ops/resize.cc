@@ -6,6 +6,7 @@
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
+#include "ops/resampling_filters.h"
 #include "ops/shapes.h"
 
 namespace tfdml {
@@ -21,9 +22,7 @@ class Sampling {
         half_pixel_centers_(op.attribute<bool>("half_pixel_centers")) {
     require(!align_corners_ || !half_pixel_centers_,
             "align_corners and half_pixel_centers exclude each other");
-    constexpr int64_t kLongest = int64_t{1} << 24;  // Beyond it, float32 skips pixels.
-    require(std::min(original, resized) > 0 && std::max(original, resized) < kLongest,
-            "cannot resize between ", original, " and ", resized, " pixels");
+    step_ = step_of(checked_axis(original, resized), align_corners_);
   }
 
   std::vector<int64_t> nearest() const {
@@ -58,11 +57,7 @@ class Sampling {
  private:
   float center() const { return half_pixel_centers_ ? 0.5F : 0.0F; }
 
-  float scaled(int64_t pixel) const {
-    const int64_t ends = align_corners_ && resized_ > 1 ? 1 : 0;
-    const float scale = static_cast<float>(original_ - ends) / static_cast<float>(resized_ - ends);
-    return (static_cast<float>(pixel) + center()) * scale;
-  }
+  float scaled(int64_t pixel) const { return (static_cast<float>(pixel) + center()) * step_; }
 
   int64_t clamped(float position) const {
     return std::clamp<int64_t>(static_cast<int64_t>(position), 0, original_ - 1);
@@ -72,6 +67,7 @@ class Sampling {
   int64_t resized_;
   bool align_corners_;
   bool half_pixel_centers_;
+  float step_;
 };
 
 // Whether each original pixel is repeated equally often, as in upsampling by a whole factor.
