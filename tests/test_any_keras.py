@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from support.graphs import executed_nodes
+from support.profiles import dispatched_ops, planes_in
 
 keras = tf.keras
 layers = keras.layers
@@ -12,19 +12,19 @@ random = np.random.default_rng(0)
 
 
 def assert_follows_the_cpu(build, data, gpu_work, cpu_build=None):
-    """Returns the ops that ran on the GPU."""
     with tf.device("/CPU:0"):
         reference = (cpu_build or build)()
-        initial = reference.get_weights()
+        # Keras's own are so small that gates in the wrong order would hardly show.
+        initial = [random.normal(0, 0.7, array.shape) for array in reference.get_weights()]
+        reference.set_weights(initial)
         expected = reference.fit(*data, batch_size=4, epochs=2, shuffle=False, verbose=0)
     model = build()
     model.set_weights(initial)
-    with gpu_work(), executed_nodes() as nodes:
+    with gpu_work():
         actual = model.fit(*data, batch_size=4, epochs=2, shuffle=False, verbose=0)
     np.testing.assert_allclose(actual.history["loss"], expected.history["loss"], rtol=1e-4)
     for weights, wanted in zip(model.get_weights(), reference.get_weights()):
         np.testing.assert_allclose(weights, wanted, atol=1e-4)
-    return nodes
 
 
 def compiled(*stack, optimizer="adam", **options):
@@ -51,7 +51,7 @@ def test_models_and_optimizers_that_ask_for_xla_train(options, gpu_work):
 
 
 @pytest.mark.parametrize("cell", ["LSTM", "GRU"])
-def test_default_recurrent_layers_train_on_an_embedding(cell, gpu_work):
+def test_default_recurrent_layers_train_on_an_embedding(cell, gpu_work, tmp_path):
     """https://github.com/microsoft/tensorflow-directml-plugin/issues/327
     https://github.com/microsoft/tensorflow-directml-plugin/issues/251
     """
@@ -63,10 +63,10 @@ def test_default_recurrent_layers_train_on_an_embedding(cell, gpu_work):
 
     # No Keras gives an unrolled layer to the fused op, which the CPU lacks.
     data = labelled(random.integers(9, size=(8, 5)))
-    nodes = assert_follows_the_cpu(build, data, gpu_work, lambda: build(unroll=True))
-    fused = [node for node in nodes if b"CudnnRNN" in node.SerializeToString()]
-    assert fused
-    assert all("GPU" in node.device for node in fused)
+    with tf.profiler.experimental.Profile(str(tmp_path)):
+        assert_follows_the_cpu(build, data, gpu_work, lambda: build(unroll=True))
+    ops = dispatched_ops(planes_in(tmp_path)["/device:GPU:0"])
+    assert any(":CudnnRNNBackprop" in op for op in ops)
 
 
 def test_callback_counts_in_a_float64_variable(gpu_work):

@@ -13,6 +13,7 @@ from support import dense
 
 @pytest.mark.parametrize("jit_compile", ["auto", True, False])
 def test_fit(jit_compile, train_like_cpu):
+    """https://github.com/keras-team/keras/issues/18434"""
     build = partial(dense.model, jit_compile=jit_compile)
     train_like_cpu(build, dense.data(), batch_size=dense.BATCH_SIZE)
 

@@ -2,9 +2,9 @@
 
 import pytest
 import tensorflow as tf
-from tensorflow.tsl.profiler.protobuf import xplane_pb2
 
 from support.gpu import counted
+from support.profiles import dispatched_ops, planes_in, stats_of
 
 pytestmark = pytest.mark.usefixtures("gpu")
 
@@ -13,14 +13,7 @@ def profile(action, folder):
     """Returns the profile's planes by name, and the counters' rise."""
     with counted() as work, tf.profiler.experimental.Profile(str(folder)):
         action()
-    (path,) = folder.rglob("*.xplane.pb")
-    planes = xplane_pb2.XSpace.FromString(path.read_bytes()).planes
-    return {plane.name: plane for plane in planes}, work
-
-
-def stats_of(event, plane):
-    names = plane.stat_metadata
-    return {names[stat.metadata_id].name: names[stat.ref_value].name for stat in event.stats}
+    return planes_in(folder), work
 
 
 def span(line, event):
@@ -50,8 +43,7 @@ def test_each_dispatch_has_its_time_and_its_ops(tmp_path):
     assert all(plane.event_metadata[event.metadata_id].name for event in line.events)
     stats = [stats_of(event, plane) for event in line.events]
     assert [stat["tf_op"] for stat in stats].count("product:MatMul") == 2
-    ops = {op for stat in stats for op in stat["fused_ops"].split()}
-    assert {"product:MatMul", "squash:Tanh", "grow:Exp"} <= ops
+    assert {"product:MatMul", "squash:Tanh", "grow:Exp"} <= dispatched_ops(plane)
 
     host = planes["/host:CPU"]
     ((first, last),) = (

@@ -65,3 +65,12 @@ def test_random_node_advances_whichever_fetch_reaches_it(session, gpu_work):
     with gpu_work():
         first, second = session.run(-(noise * 2)), session.run(-(noise + noise))
     assert not np.any(first == second)
+
+
+def test_session_with_its_own_settings_gets_no_table_of_warnings(gpu_work, capfd):
+    config = v1.ConfigProto(allow_soft_placement=True)
+    with tf.Graph().as_default(), v1.Session(config=config) as session, gpu_work():
+        x = v1.placeholder(tf.float32, [])
+        assert session.run(x * x + 1, {x: 2}) == 5
+    assert "Plugin's config" not in capfd.readouterr().err
+    assert config == v1.ConfigProto(allow_soft_placement=True)

@@ -238,6 +238,8 @@ def test_sparse_and_dense_access_mix(mode, on_gpu):
 @pytest.mark.parametrize("dtype", NUMERIC_DTYPES)
 def test_assign_add_and_sub_in_every_dtype(mode, dtype, gpu_work):
     dtype = tf.as_dtype(dtype)
+    if tf.__version__.startswith("2.10.") and dtype.is_integer and dtype != tf.int64:
+        pytest.skip("TensorFlow 2.10 keeps most integer variables on the CPU")
     # Values that float32 or a narrower integer could not hold.
     step = {tf.float64: 1 + 2**-40, tf.complex64: 1 + 2j, tf.complex128: 1 + 2**-40 * 1j}.get(
         dtype, dtype.max // 16 if dtype.is_integer else 1

@@ -18,9 +18,12 @@ KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
 _ADJUSTMENTS = (
     ("gru", "tensorflow._api.v2.sysconfig"),
     ("gru", "tensorflow._api.v2.compat.v2.sysconfig"),
+    ("gru", "tensorflow.compat.v2.sysconfig"),
+    ("sessions", "tensorflow.python.client.session"),
     ("config", "tensorflow.python.eager.context"),
     ("devices", "tensorflow.python.eager.context"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
+    ("xla_2_10", "tensorflow.python.eager.def_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),
     ("saving", "keras.src.saving.saving_api"),
@@ -76,8 +79,11 @@ def _install(name: str, target: ModuleType) -> None:
 
 
 def _keras_is_adjustable() -> bool:
-    from keras.src.backend.config import backend
-    from keras.src.version import __version__
+    try:
+        from keras.src.backend.config import backend
+        from keras.src.version import __version__
+    except ImportError:  # Keras 2 shares the names of a few other modules.
+        return False
 
     # Asking for the adapters instead would open the GPU, which must wait for its first use.
     if os.environ.get("DML_VISIBLE_DEVICES") == "-1":

@@ -9,10 +9,14 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.eager import context
 from tensorflow.python.saved_model import save_context
+
+_MUST_COMPILE = "_XlaMustCompile"
+_NO_INLINE = "_noinline"
 
 
 def _replaces_xla() -> bool:
@@ -20,26 +24,28 @@ def _replaces_xla() -> bool:
     return gpu_is_visible and not save_context.in_save_context()
 
 
+def unmarked(attributes: dict[str, Any] | None) -> dict[str, Any] | None:
+    """The attributes that a function should be traced with now."""
+    if not attributes or not attributes.get(_MUST_COMPILE) or not _replaces_xla():
+        return attributes
+    return {key: attributes[key] for key in attributes.keys() - {_MUST_COMPILE, _NO_INLINE}}
+
+
+def unless_replaced(xla_context: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Wraps TensorFlow's OptionalXlaContext."""
+    return lambda is_compiled: xla_context(is_compiled and not _replaces_xla())
+
+
 def install(polymorphic_function: Any) -> None:
     tracing = polymorphic_function.tracing_compilation
-    must_compile = polymorphic_function.attributes_lib.XLA_COMPILE
-    no_inline = polymorphic_function.attributes_lib.NO_INLINE
-    original_context = polymorphic_function.OptionalXlaContext
+    xla_context = unless_replaced(polymorphic_function.OptionalXlaContext)
     original_trace = tracing._create_concrete_function
 
-    def optional_xla_context(is_compiled: bool | None) -> Any:
-        return original_context(is_compiled and not _replaces_xla())
-
     def trace(function_type: Any, type_context: Any, func_graph: Any, options: Any) -> Any:
-        attributes = options.attributes or {}
-        if attributes.get(must_compile) and _replaces_xla():
-            kept = attributes.keys() - {must_compile, no_inline}
-            options = dataclasses.replace(
-                options, attributes={key: attributes[key] for key in kept}
-            )
+        options = dataclasses.replace(options, attributes=unmarked(options.attributes))
         return original_trace(function_type, type_context, func_graph, options)
 
     # Raises if this TensorFlow's function takes other arguments than its replacement.
     inspect.signature(original_trace).bind(*inspect.signature(trace).parameters)
-    polymorphic_function.OptionalXlaContext = optional_xla_context
+    polymorphic_function.OptionalXlaContext = xla_context
     tracing._create_concrete_function = trace

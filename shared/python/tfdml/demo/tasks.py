@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any
 
 import keras
@@ -41,8 +42,10 @@ def stripes() -> tuple[Any, Any]:
 
 
 def bidirectional_lstm(*, on_gpu: bool) -> Any:
-    # Where a GPU is visible, Keras picks its fused LSTM op even for a model on the CPU.
-    lstm = layers.LSTM(32, return_sequences=True, use_cudnn="auto" if on_gpu else False)
+    # Where a GPU is visible, Keras 3 picks its fused LSTM op even for a model on the CPU.
+    can_choose = "use_cudnn" in inspect.signature(layers.LSTM.__init__).parameters
+    options = {"use_cudnn": False} if can_choose and not on_gpu else {}
+    lstm = layers.LSTM(32, return_sequences=True, **options)
     model = keras.Sequential(
         [
             keras.Input((20, 8)),
