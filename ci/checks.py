@@ -27,7 +27,9 @@ RUNTIME_TESTS = "tests/core/tfdml_runtime_tests"
 INSTALL_TESTS = "tests/test_install.py"
 NATIVE_TESTS = "tests/native"
 CONTAINER_TESTS = "tests/containers"
-FULL_ONLY_STEPS = ("sanitizers", "install", "containers")
+VERSION_TESTS = "tests/versions"
+OWN_STEP_TESTS = (INSTALL_TESTS, NATIVE_TESTS, CONTAINER_TESTS, VERSION_TESTS)
+FULL_ONLY_STEPS = ("sanitizers", "install", "versions", "containers")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--durations=10"]
 
 Check = Callable[[], bool]
@@ -129,7 +131,7 @@ def sanitized_core_tests(sanitizers: str) -> bool:
 
 
 def python_tests(full: bool) -> bool:
-    own_steps = [f"--ignore={path}" for path in (INSTALL_TESTS, NATIVE_TESTS, CONTAINER_TESTS)]
+    own_steps = [f"--ignore={path}" for path in OWN_STEP_TESTS]
     command = [*PYTEST, *own_steps, *(["--full"] if full else [])]
     return on_both_apis(command, ["-m", "not once"])
 
@@ -159,6 +161,7 @@ def main() -> int:
         "clang-tidy": clang_tidy,
         "sanitizers": lambda: all([*map(sanitized_core_tests, ("address,undefined", "thread"))]),
         "install": install_tests,
+        "versions": partial(run, *PYTEST, "--full", VERSION_TESTS),
         "containers": partial(run, *PYTEST, "--full", "-rs", CONTAINER_TESTS),
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -18,8 +18,9 @@ _LIBRARY = "{}.dll" if sys.platform == "win32" else "lib{}.so"
 CORE = _LIBRARY.format("tfdml")
 MICROSOFT_PLUGIN = _LIBRARY.format("tfdml_plugin")
 TENSORFLOW_DISTRIBUTIONS = ("tensorflow-cpu", "tensorflow", "tf-nightly-cpu", "tf-nightly")
-SUPPORTED = {(2, 15), (2, 16), (2, 17), (2, 18), (2, 22)}
+SUPPORTED = {(2, 10), (2, 15), (2, 16), (2, 18), (2, 22)}
 WITHOUT_VARIABLE_API = {(2, 19), (2, 20), (2, 21)}
+FAILS_TO_COPY = (2, 17)
 OLDEST = (2, 10)
 # A library's table of exports comes before its code.
 EXPORTS_WITHIN_BYTES = 32 << 20
@@ -110,9 +111,15 @@ def _check_version(version: str) -> Check:
         detail = f"{title} lacks functions that the plugin needs"
         return Check("tensorflow", "fail", detail, f"Run {_INSTALL}.")
     numpy = installed_version("numpy")
+    if numpy and _major_and_minor(numpy) >= (2, 0) and series == OLDEST:
+        detail = f"{title} does not import with NumPy {numpy}"
+        return Check("tensorflow", "fail", detail, 'Run `pip install "numpy<2"`.')
     if numpy and _major_and_minor(numpy) >= (2, 6) and series <= max(SUPPORTED):
         detail = f"{title} does not import with NumPy {numpy}"
         return Check("tensorflow", "fail", detail, f"Run {_INSTALL}.")
+    if series == FAILS_TO_COPY:
+        detail = f"{title} cannot copy from GPU to GPU, which breaks some loops"
+        return Check("tensorflow", "warn", detail, f"Run {_INSTALL}.")
     if series not in SUPPORTED:
         return Check("tensorflow", "warn", f"{title} is untested", f"Run {_INSTALL}.")
     return Check("tensorflow", "pass", title)
