@@ -19,8 +19,10 @@ def reference_name(op):
 
 
 def twin_of(row):
-    dtypes = tuple(dtype for dtype in row.dtypes if dtype in ON_GPU)
-    return replace(row, op=reference_name(row.op), dtypes=dtypes)
+    name = reference_name(row.op)
+    undefined = ("uint32",) if name in ("ScatterMax", "ScatterMin") else ()
+    dtypes = tuple(dtype for dtype in row.dtypes if dtype in ON_GPU and dtype not in undefined)
+    return replace(row, op=name, dtypes=dtypes)
 
 
 # Each row for references, with the one that it comes from.

@@ -16,9 +16,13 @@ std::string reference_name(const std::string& name) {
   return name.ends_with(kSuffix) ? name.substr(0, name.size() - kSuffix.size()) : "";
 }
 
-// TensorFlow's op that makes a reference variable has no GPU kernel for these.
-DTypes kept_on_the_cpu() {
-  return integer_types() - DTypes{DType::int64, DType::uint32};
+// TensorFlow keeps reference variables of most integer types on the CPU, and defines two ops
+// without uint32.
+DTypes types_left_out(const std::string& name) {
+  const DTypes on_gpu = name == "ScatterMax" || name == "ScatterMin"
+                            ? DTypes{DType::int64}
+                            : DTypes{DType::int64, DType::uint32};
+  return integer_types() - on_gpu;
 }
 
 }  // namespace
@@ -35,7 +39,7 @@ void register_reference_ops(OpRegistry& ops) {
     twin.takes_references = true;
     for (TypeConstraint& constraint : twin.types) {
       if (constraint.attribute == "dtype" || constraint.attribute == "T") {
-        constraint = {"T", constraint.allowed - kept_on_the_cpu()};
+        constraint = {"T", constraint.allowed - types_left_out(twin.name)};
       }
     }
     ops.add(twin);
