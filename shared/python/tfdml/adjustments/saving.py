@@ -21,8 +21,11 @@ def install(saving_api: Any) -> None:
 def _after_reading_a_weight(save: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(save)
     def checked_save(model: Any, *args: Any, **kwargs: Any) -> Any:
-        # The read waits for all earlier work, and raises if any of it was lost.
-        if tf.executing_eagerly() and (weights := getattr(model, "weights", None)):
+        # The read waits for all earlier work, and raises if any of it was lost. Weights of other
+        # types may be on the CPU.
+        all_weights = getattr(model, "weights", [])
+        weights = [weight for weight in all_weights if "float" in str(weight.dtype)]
+        if weights and tf.executing_eagerly():
             min(weights, key=lambda weight: tf.TensorShape(weight.shape).num_elements()).numpy()
         return save(model, *args, **kwargs)
 
