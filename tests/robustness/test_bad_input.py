@@ -11,11 +11,17 @@ from hypothesis import strategies as st
 import tfdml
 from op_table import ROWS
 from op_table.runner import GPU, Eager
+from op_table.schema import call
 from robustness.spoiling import describe, spoiled_cases
 from support.gpu import on_gpu, strict_placement
 from support.isolation import isolated
 
-OWN_ROWS = [row for row in ROWS if not row.builtin]
+# Rows at the dispatch limit have tensors of over 100 MB, and only repeat the ops of other rows.
+OWN_ROWS = [
+    row
+    for row in ROWS
+    if not row.builtin and row.label != "dispatch-limit" and row.samples[0] != call()
+]
 LONGEST_CALL_SECONDS = 120
 # A broken guard or a fault of the plugin is an InternalError, which is not among these.
 REFUSALS = (

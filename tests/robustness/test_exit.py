@@ -30,6 +30,7 @@ def test_exit_status_is_zero(runs, gpu):
 
 
 @pytest.mark.once
+@pytest.mark.full
 @pytest.mark.parametrize("reads_every_step", [False, True])
 @isolated
 def test_ctrl_c_stops_fit(reads_every_step):

@@ -132,6 +132,7 @@ def test_a_new_process_resumes_from_the_last_checkpoint(tmp_path):
     resume(checkpoint=tmp_path / "model.keras")
 
 
+@pytest.mark.full
 def test_a_process_whose_device_was_removed_exits_cleanly():
     script = """
         import tensorflow as tf

@@ -1,7 +1,6 @@
 // Runs one named use or misuse of Direct3D 12. test_checks.py says how each must end.
 #include <iostream>
 #include <map>
-#include <memory>
 #include <string>
 
 #include "rig.h"
@@ -107,10 +106,17 @@ void record_while_closed(Rig& rig) {
 }
 
 // Made before the device, and so destroyed after the exit handler of libd3d12.so has run.
-std::unique_ptr<IUnknown, decltype([](IUnknown* object) { object->Release(); })> kept_until_exit;
+struct KeptUntilExit {
+  IUnknown* object = nullptr;
+  ~KeptUntilExit() {
+    if (object != nullptr) {
+      object->Release();
+    }
+  }
+} kept_until_exit;
 
 void release_at_exit(Rig& rig) {
-  kept_until_exit.reset(rig.data);
+  kept_until_exit.object = rig.data;
 }
 
 void call_after_release(Rig& rig) {
