@@ -10,7 +10,7 @@ PLUMBING = {
     *("_Arg", "_DeviceArg", "_Retval", "_DeviceRetval"),
     *("_Send", "_Recv", "_HostSend", "_HostRecv"),
     *("Const", "Identity", "IdentityN", "NoOp", "Shape", "ShapeN"),
-    *("Enter", "Exit", "Merge", "NextIteration", "Switch"),
+    *("Enter", "Exit", "Merge", "NextIteration", "Switch", "_SwitchN"),
     *("IteratorGetNextAsOptional", "OptionalFromValue", "OptionalGetValue"),
 }
 
