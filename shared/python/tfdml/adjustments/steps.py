@@ -78,7 +78,8 @@ def _create_variables(model: Any, batch: Any) -> None:
     """
     if model.optimizer.built or not model.trainable_weights:
         return
-    with contextlib.suppress(Exception):  # The step then raises the error that users know.
+    # Like the first trace, this graph never runs. After an error, the step raises its own.
+    with contextlib.suppress(Exception), tf.__internal__.FuncGraph("variables").as_default():
         model._symbolic_build(data_batch=batch)
 
 
