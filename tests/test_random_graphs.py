@@ -166,3 +166,12 @@ def test_fused_unfused_and_cpu_agree(seed, dtype, on_gpu):
     assert work["clusters_run"] == 1
     assert_same(unfused, expected, Accuracy.SUMMED, "unfused")
     assert_same(fused, expected, Accuracy.SUMMED, "fused")
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_signed_overflow_wraps_inside_a_fused_kernel(dtype, on_gpu):
+    limits = np.iinfo(dtype)
+    x = np.random.default_rng(0).integers(limits.min, limits.max, (4096, 3), dtype)
+    with on_gpu():
+        actual = tf.function(lambda x: tf.reduce_max(x * x, 1))(x)
+    np.testing.assert_array_equal(actual, (x * x).max(1))

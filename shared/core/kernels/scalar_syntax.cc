@@ -141,6 +141,13 @@ std::string hlsl_operation(const Elementwise& operation, DType dtype,
     return cat(operands[0], " ^ 1");
   }
   const std::string_view infix = infix_of(op);
+  if (is_signed_integer(dtype) && op >= ScalarOp::add && op <= ScalarOp::multiply) {
+    // Compilers assume that signed arithmetic never overflows, but on the CPU it wraps.
+    const std::string_view bits = hlsl_bits_type(dtype);
+    const std::string wrapped =
+        cat(bits, "(", operands[0], ")", infix, bits, "(", operands[1], ")");
+    return hlsl_narrowed(cat(hlsl_type(dtype), "(", wrapped, ")"), dtype);
+  }
   const std::string result =
       infix.empty() ? cat(function_of(op), "(", join(operands, ", "), ")") : join(operands, infix);
   return hlsl_narrowed(result, dtype);

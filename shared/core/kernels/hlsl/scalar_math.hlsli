@@ -21,8 +21,8 @@ bool is_less_or_equal(float a, float b) { return a <= b && are_ordered(a, b); }
 float minimum(float a, float b) { return are_ordered(a, b) ? min(a, b) : asfloat(kNanBits); }
 float maximum(float a, float b) { return are_ordered(a, b) ? max(a, b) : asfloat(kNanBits); }
 
-#define INTEGER_FUNCTIONS(T, SIGNED)                                      \
-  T negated(T x) { return T(0) - x; }                                     \
+#define INTEGER_FUNCTIONS(T, Bits, SIGNED)                                \
+  T negated(T x) { return T(Bits(0) - Bits(x)); }                         \
   T absolute(T x) { return x > T(0) || !SIGNED ? x : negated(x); }        \
   bool is_equal(T a, T b) { return a == b; }                              \
   bool is_less(T a, T b) { return a < b; }                                \
@@ -31,22 +31,25 @@ float maximum(float a, float b) { return are_ordered(a, b) ? max(a, b) : asfloat
   T maximum(T a, T b) { return a < b ? b : a; }                           \
   T quotient(T a, T b) {                                                  \
     bool trivial = b == T(0) || (SIGNED && b == ~T(0));                   \
-    return trivial ? a * b : a / (trivial ? T(1) : b);                    \
+    return trivial ? T(Bits(a) * Bits(b)) : a / (trivial ? T(1) : b);     \
   }                                                                       \
-  T remainder(T a, T b) { return b == T(0) ? b : a - quotient(a, b) * b; } \
+  T remainder(T a, T b) {                                                 \
+    return b == T(0) ? b : T(Bits(a) - Bits(quotient(a, b)) * Bits(b));   \
+  }                                                                       \
   T power(T base, T exponent) {                                           \
     T result = T(1);                                                      \
     for (T rest = exponent; rest > T(0); rest >>= 1) {                    \
-      result *= (rest & T(1)) != T(0) ? base : T(1);                      \
-      base *= base;                                                       \
+      T factor = (rest & T(1)) != T(0) ? base : T(1);                     \
+      result = T(Bits(result) * Bits(factor));                            \
+      base = T(Bits(base) * Bits(base));                                  \
     }                                                                     \
     return result;                                                        \
   }
 
-INTEGER_FUNCTIONS(int, true)
-INTEGER_FUNCTIONS(uint, false)
-INTEGER_FUNCTIONS(int64_t, true)
-INTEGER_FUNCTIONS(uint64_t, false)
+INTEGER_FUNCTIONS(int, uint, true)
+INTEGER_FUNCTIONS(uint, uint, false)
+INTEGER_FUNCTIONS(int64_t, uint64_t, true)
+INTEGER_FUNCTIONS(uint64_t, uint64_t, false)
 
 // Hardware division is off by up to 2.5 units in the last place, so 6 / 3 need not be 2. One
 // Newton step mends that.
