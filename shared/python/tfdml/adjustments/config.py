@@ -28,6 +28,8 @@ def install(context: Any) -> None:
         settings = original.fget(self)
         if self.get_visible_devices("GPU"):
             agree_with_core(settings)
+            if hasattr(settings, "pluggable_device_options"):  # Newer versions read these instead.
+                settings.pluggable_device_options.allow_growth = True
         return settings
 
     context.Context.config = property(config, doc=original.__doc__)
