@@ -162,6 +162,16 @@ def test_missing_image_is_explained(tfdml_docker, tmp_path):
     assert "Run: tfdml docker build" in process.stderr
 
 
+def wait_until_listening(port):
+    """Jupyter prints its address before it opens the port."""
+    for _ in range(300):
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    pytest.fail(f"nothing listens on port {port}")
+
+
 def test_jupyter_wants_its_token(tfdml_docker, build, tmp_path):
     build("--jupyter", "--image", JUPYTER_IMAGE)
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -170,6 +180,7 @@ def test_jupyter_wants_its_token(tfdml_docker, build, tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         try:
             token = next(filter(None, (re.search(r"token=\w+", line) for line in process.stderr)))
+            wait_until_listening(port)
             url = f"http://127.0.0.1:{port}/api/contents"
             with pytest.raises(urllib.error.HTTPError, match="403"):
                 urllib.request.urlopen(url, timeout=60)
