@@ -37,7 +37,9 @@ def train(with_stand_in, on_cpu, tmp_path):
 
 @pytest.mark.parametrize("cases", [[], pytest.param(["--full"], marks=pytest.mark.full)])
 def test_the_op_table_passes_through_directml(cases, with_stand_in):
-    rows = "(Conv or MatMul) and (test_values or test_gradients)"
+    # DirectML takes dense products of float32 and float16.
+    products = "(Conv or MatMul) and not (Sparse or bfloat16 or integers or complex)"
+    rows = f"{products} and (test_values or test_gradients)"
     options = ["-q", "-p", "no:cacheprovider", "-p", "support.directml_runs", "-k", rows, *cases]
     with_stand_in("python", "-m", "pytest", "tests/test_ops.py", *options, TFDML_DIRECTML="on")
 

@@ -39,9 +39,11 @@ class ProbeMemory final : public CallMemory {
 };
 
 Cluster squaring() {
-  return {.arguments = {Place::device},
-          .nodes = {{.name = "probe", .spec = op_registry().find("Square"), .inputs = {Source()}}},
-          .outputs = {{.source = {.node = 0}}}};
+  const ClusterNode node{.name = "probe",
+                         .spec = op_registry().find("Square"),
+                         .output_types = {static_cast<int>(DType::float32)},
+                         .inputs = {Source()}};
+  return {.arguments = {Place::device}, .nodes = {node}, .outputs = {{.source = {.node = 0}}}};
 }
 
 }  // namespace
