@@ -74,6 +74,9 @@ def pytest_runtest_call(item):
     with counted() as work:
         result = yield
     case = Case(**item.callspec.params)
-    if all(array.size for array in case.draw()):
+    arrays = case.draw()
+    # A product with a single row or column is a reduction, which DirectML is not offered.
+    has_vector = case.row.op == "MatMul" and any(1 in array.shape for array in arrays)
+    if all(array.size for array in arrays) and not has_vector:
         assert work["directml_dispatches"] > 0
     return result
