@@ -151,4 +151,4 @@ def test_compiling_costs_in_proportion_to_the_graph(build):
     cost_of_first_run(build, 1000)  # Compiles the shaders.
     small, large = (cost_of_first_run(build, nodes) for nodes in (10_000, 100_000))
     # Quadratic growth would give 100.
-    assert (large / small < 40).all()
+    assert (large / small < 30).all()
