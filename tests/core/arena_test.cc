@@ -17,6 +17,12 @@ TEST_CASE("only a single large tensor makes a chunk exceed the limit") {
   CHECK(layout.chunk_bytes == std::vector<int64_t>{4096, 768, 768});
 }
 
+TEST_CASE("separate tensors fill their chunks, and share one only with a later one of their size") {
+  const ArenaLayout layout = separate_arena({{5, 0, 1}, {5, 1, 2}, {4, 2, 2}, {5, 2, 3}});
+  CHECK(layout.chunk_bytes == std::vector<int64_t>{5, 5, 4});
+  CHECK(layout.places[3].chunk == layout.places[0].chunk);
+}
+
 TEST_CASE("tensors that are alive together never overlap") {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): failures must repeat.
   std::uniform_int_distribution<int> level(0, 40);

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "base/error.h"
@@ -30,8 +31,8 @@ class Sketch {
     results_.push_back({value.id(), variable.node().as<Input>()->slot, /*in_place=*/true});
   }
 
-  Plan plan(double submit_cost = 1e12) {
-    return make_plan(graph_, results_, slots_, {kHeapBytes, submit_cost});
+  Plan plan(const PlanLimits& limits = {kHeapBytes, 1e12}) {
+    return make_plan(graph_, results_, slots_, limits);
   }
 
  private:
@@ -103,21 +104,72 @@ TEST_CASE_FIXTURE(Sketch, "reductions along rows share a kernel with the work th
   CHECK(result.chunk_bytes.empty());
 }
 
-TEST_CASE_FIXTURE(Sketch, "no dispatch or submit costs more than the limit") {
-  constexpr double kLimit = 1e8;
-  const Value square = input({2048, 2048});
-  const WindowAxis axis{.input = 128, .output = 124, .taps = 5};
-  output(sum(matmul(square, square), {0}));
-  output(convolution(input({8, 128, 128, 32}), input({5, 5, 32, 32}), {8, axis, axis}));
-  const Plan result = plan(kLimit);
-  double total = 0;
-  double submit = 0;
-  for (const Dispatch& dispatch : result.program) {
-    submit = (dispatch.starts_submit ? 0 : submit) + dispatch.cost;
-    total += dispatch.cost;
-    CHECK(submit <= kLimit);
+// Several seconds of one kind of work for an integrated GPU.
+void add_long_work(Sketch& sketch) {
+  SUBCASE("product") {
+    const Value square = sketch.input({8192, 8192});
+    sketch.output(matmul(square, square));
   }
-  CHECK(total > 10 * kLimit);
+  SUBCASE("convolution") {
+    const WindowAxis axis{.input = 256, .output = 252, .taps = 5};
+    const Value images = sketch.input({16, 256, 256, 128});
+    sketch.output(convolution(images, sketch.input({5, 5, 128, 128}), {16, axis, axis}));
+  }
+  SUBCASE("reduction") {
+    const Value differences = sketch.input({1 << 15, 1}) - sketch.input({1 << 15});
+    for (int power = 1; power <= 64; ++power) {
+      sketch.output(sum(tanh(differences * power), {1}));
+    }
+  }
+  SUBCASE("recurrent loop") {
+    const RecurrentLayer lstm{Cell::lstm, sketch.input({1024, 256}),
+                              sketch.input({64}, DType::int32)};
+    const Value state = sketch.input({64, 256});
+    for (int layer = 0; layer < 8; ++layer) {
+      sketch.output(recurrent_forward(lstm, sketch.input({64, 2048, 1024}), state, state));
+    }
+  }
+}
+
+std::vector<double> submit_costs(const Plan& plan) {
+  std::vector<double> costs{0};
+  for (const Dispatch& dispatch : plan.program) {
+    if (dispatch.starts_submit) {
+      costs.push_back(0);
+    }
+    costs.back() += dispatch.cost;
+  }
+  return costs;
+}
+
+PlanLimits limits_of(const Adapter& adapter) {
+  return plan_limits(adapter, {.max_heap_bytes = kHeapBytes});
+}
+
+TEST_CASE_FIXTURE(Sketch, "no submit takes an integrated GPU more than a fifth of a second") {
+  constexpr double kBytesPerSecond = 5e9;
+  add_long_work(*this);
+  const std::vector<double> costs = submit_costs(plan(limits_of({.integrated = true})));
+  CHECK(std::ranges::max(costs) / kBytesPerSecond <= 0.2);
+  CHECK(std::reduce(costs.begin(), costs.end()) / kBytesPerSecond > 2);
+}
+
+TEST_CASE_FIXTURE(Sketch, "by their estimates, the cuts cost a fast card under 2%") {
+  constexpr double kBytesPerSecond = 1e12;
+  constexpr double kIdleSecondsPerCut = 100e-6;
+  add_long_work(*this);
+  const std::vector<double> costs = submit_costs(plan(limits_of({.memory_bytes = 16ULL << 30U})));
+  const auto cuts = static_cast<double>(costs.size() - 1);
+  CHECK(cuts > 0);
+  CHECK(cuts * kIdleSecondsPerCut <
+        0.02 * std::reduce(costs.begin(), costs.end()) / kBytesPerSecond);
+}
+
+TEST_CASE_FIXTURE(Sketch, "for guards, each temporary is a chunk of its exact size") {
+  const Value narrow = matmul(input({33, 20}), input({20, 7}));
+  output(matmul(matmul(narrow, input({7, 9})), input({9, 5})));
+  const Plan result = plan({kHeapBytes, 1e12, /*separate_temporaries=*/true});
+  CHECK(result.chunk_bytes == std::vector<int64_t>{33L * 7 * 4, 33L * 9 * 4});
 }
 
 TEST_CASE_FIXTURE(Sketch, "repeated and unused work is not done") {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/environment.h"
-#include "base/log.h"
+#include "base/error.h"
 #include "kernels/byte_kernels.h"
 
 namespace tfdml {
@@ -22,20 +21,7 @@ constexpr Guard kPattern = [] {
   return pattern;
 }();
 
-bool read_setting() {
-  const std::string value = environment_variable("TFDML_CHECK_BOUNDS");
-  if (!value.empty() && value != "0" && value != "1") {
-    log_line(cat("ignoring TFDML_CHECK_BOUNDS, which must be 0 or 1, not \"", value, "\""));
-  }
-  return value == "1";
-}
-
 }  // namespace
-
-bool checks_bounds() {
-  static const bool chosen = read_setting();
-  return chosen;
-}
 
 Address GuardedMemory::allocate(std::string name, int64_t bytes, std::optional<Address> original) {
   const Address start = memory_->allocate_temporary(bytes + (2 * kGuardBytes));
@@ -46,7 +32,7 @@ Address GuardedMemory::allocate(std::string name, int64_t bytes, std::optional<A
 }
 
 Address GuardedMemory::allocate_temporary(int64_t bytes) {
-  return allocate("a block of temporaries", bytes, std::nullopt);
+  return allocate("a temporary", bytes, std::nullopt);
 }
 
 void* GuardedMemory::allocate_output(int index, DType dtype, const Shape& shape) {

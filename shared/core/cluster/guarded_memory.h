@@ -8,9 +8,6 @@
 
 namespace tfdml {
 
-// Whether TFDML_CHECK_BOUNDS asks for run_guarded. Off by default, since it waits for every op.
-bool checks_bounds();
-
 // Gives a call temporaries and outputs that lie between guard bytes.
 class GuardedMemory final : public CallMemory {
  public:

@@ -68,20 +68,24 @@ class Gaps {
   std::set<std::pair<int64_t, Start>> by_size_;
 };
 
-}  // namespace
-
-ArenaLayout pack_arena(const std::vector<Lifetime>& lifetimes, int64_t chunk_limit) {
+std::vector<size_t> earliest_then_largest(const std::vector<Lifetime>& lifetimes) {
   std::vector<size_t> order(lifetimes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) {
     return std::pair(lifetimes[index].first_level, -lifetimes[index].bytes);
   });
+  return order;
+}
+
+}  // namespace
+
+ArenaLayout pack_arena(const std::vector<Lifetime>& lifetimes, int64_t chunk_limit) {
   const auto padded = [&](size_t index) { return round_up(lifetimes[index].bytes, kAlignment); };
 
   ArenaLayout layout{.places = std::vector<ArenaPlace>(lifetimes.size())};
   Gaps gaps(chunk_limit);
   std::multimap<int, size_t> by_last_level;
-  for (const size_t index : order) {
+  for (const size_t index : earliest_then_largest(lifetimes)) {
     while (!by_last_level.empty() && by_last_level.begin()->first < lifetimes[index].first_level) {
       const size_t ended = by_last_level.extract(by_last_level.begin()).mapped();
       gaps.give_back(layout.places[ended], padded(ended));
@@ -92,6 +96,25 @@ ArenaLayout pack_arena(const std::vector<Lifetime>& lifetimes, int64_t chunk_lim
     layout.chunk_bytes.resize(std::max<size_t>(layout.chunk_bytes.size(), place.chunk + 1));
     int64_t& used = layout.chunk_bytes[place.chunk];
     used = std::max(used, place.offset + padded(index));
+  }
+  return layout;
+}
+
+ArenaLayout separate_arena(const std::vector<Lifetime>& lifetimes) {
+  ArenaLayout layout{.places = std::vector<ArenaPlace>(lifetimes.size())};
+  // For each size, its chunks by the last level on which they are in use.
+  std::map<int64_t, std::multimap<int, int>> chunks_by_size;
+  for (const size_t index : earliest_then_largest(lifetimes)) {
+    const Lifetime& lifetime = lifetimes[index];
+    std::multimap<int, int>& chunks = chunks_by_size[lifetime.bytes];
+    auto chunk = static_cast<int>(layout.chunk_bytes.size());
+    if (!chunks.empty() && chunks.begin()->first < lifetime.first_level) {
+      chunk = chunks.extract(chunks.begin()).mapped();
+    } else {
+      layout.chunk_bytes.push_back(lifetime.bytes);
+    }
+    chunks.emplace(lifetime.last_level, chunk);
+    layout.places[index] = {chunk, 0};
   }
   return layout;
 }

@@ -26,4 +26,7 @@ struct ArenaLayout {
 // `chunk_limit`.
 ArenaLayout pack_arena(const std::vector<Lifetime>& lifetimes, int64_t chunk_limit);
 
+// Makes each lifetime fill a chunk to the byte. Those of one size share it if they do not overlap.
+ArenaLayout separate_arena(const std::vector<Lifetime>& lifetimes);
+
 }  // namespace tfdml

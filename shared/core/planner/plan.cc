@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/arithmetic.h"
+#include "base/bounds_check.h"
 #include "base/error.h"
 #include "kernels/dispatch_builder.h"
 #include "planner/arena.h"
@@ -61,7 +62,7 @@ std::vector<Result> with_own_nodes(Graph& graph, const std::vector<Result>& resu
 class MemoryMap {
  public:
   MemoryMap(const Graph& graph, const Schedule& schedule, const std::vector<Result>& results,
-            int slot_count, int64_t max_heap_bytes, Plan& plan)
+            int slot_count, const PlanLimits& limits, Plan& plan)
       : graph_(graph), locations_(graph.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) {
       const Node& node = graph[id];
@@ -80,7 +81,7 @@ class MemoryMap {
     for (const Result& result : results) {
       locations_[result.node] = {result.slot};
     }
-    plan.chunk_bytes = place_temporaries(schedule, slot_count + 1, max_heap_bytes);
+    plan.chunk_bytes = place_temporaries(schedule, slot_count + 1, limits);
   }
 
   Location locate(const BufferUse& use) const {
@@ -107,7 +108,7 @@ class MemoryMap {
   }
 
   std::vector<int64_t> place_temporaries(const Schedule& schedule, int first_slot,
-                                         int64_t max_heap_bytes) {
+                                         const PlanLimits& limits) {
     std::vector<Lifetime> lifetimes;
     std::unordered_map<NodeId, size_t> lifetime_of;
     const auto touch = [&](NodeId node, int level) {
@@ -126,7 +127,9 @@ class MemoryMap {
       std::ranges::for_each(group.reads, [&](NodeId id) { touch(id, group.level); });
     }
 
-    ArenaLayout layout = pack_arena(lifetimes, std::min(kChunkBytes, max_heap_bytes / 2));
+    ArenaLayout layout = limits.separate_temporaries
+                             ? separate_arena(lifetimes)
+                             : pack_arena(lifetimes, std::min(kChunkBytes, limits.heap_bytes / 2));
     for (const auto& [id, index] : lifetime_of) {
       const ArenaPlace place = layout.places[index];
       locations_[id] = {first_slot + place.chunk, static_cast<uint32_t>(place.offset)};
@@ -161,7 +164,9 @@ PlanLimits plan_limits(const Adapter& adapter, const DeviceLimits& device) {
   constexpr double kGigabyte = 1 << 30;
   const bool is_card = !adapter.integrated && !adapter.software;
   const double scale = is_card ? static_cast<double>(adapter.memory_bytes) / kGigabyte : 1;
-  return {static_cast<int64_t>(device.max_heap_bytes), kSlowestSubmitCost * std::max(scale, 1.0)};
+  return {.heap_bytes = static_cast<int64_t>(device.max_heap_bytes),
+          .submit_cost = kSlowestSubmitCost * std::max(scale, 1.0),
+          .separate_temporaries = checks_bounds()};
 }
 
 Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
@@ -171,7 +176,7 @@ Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
   refuse_oversized(graph, schedule, limits.heap_bytes);
 
   Plan plan{.slot_is_read = std::vector<bool>(slot_count)};
-  const MemoryMap memory(graph, schedule, own_results, slot_count, limits.heap_bytes, plan);
+  const MemoryMap memory(graph, schedule, own_results, slot_count, limits, plan);
   const auto locate = [&](const BufferUse& use) { return memory.locate(use); };
   DispatchBuilder builder(locate, limits.submit_cost);
   const int workspace_slot = slot_count + 1 + add_directml_workspace(graph, schedule, plan);

@@ -21,7 +21,8 @@ struct Plan {
 
 struct PlanLimits {
   int64_t heap_bytes;
-  double submit_cost;  // Also the most for one dispatch.
+  double submit_cost;                 // Also the most for one dispatch.
+  bool separate_temporaries = false;  // Each fills a chunk, so that guards can surround it.
 };
 
 PlanLimits plan_limits(const Adapter& adapter, const DeviceLimits& device);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/bounds_check.h"
 #include "cluster/guarded_memory.h"
 #include "cluster/runner.h"
 #include "plugin/op_def.h"

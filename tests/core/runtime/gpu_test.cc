@@ -95,6 +95,10 @@ TEST_CASE("guards show a write of one byte outside a tensor") {
     fill_bytes(output + 5, 0, 1);
     check_fails(ErrorCode::internal, "after output 0", [&] { guarded.finish(); });
   }
+  SUBCASE("after a temporary") {
+    fill_bytes(guarded.allocate_temporary(6), 0, 7);
+    check_fails(ErrorCode::internal, "after a temporary", [&] { guarded.finish(); });
+  }
   SUBCASE("before") {
     fill_bytes({output.offset - 1, output.heap}, 0, 1);
     check_fails(ErrorCode::internal, "before output 0", [&] { guarded.finish(); });
