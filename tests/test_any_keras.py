@@ -1,5 +1,6 @@
 """What must train with whichever Keras is `tf.keras`. tests/versions runs this on each one."""
 
+import h5py
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -132,3 +133,19 @@ def test_validation_follows_the_cpu_on_a_frozen_normalised_base(gpu_work):
         expected = validation_losses(shared_weights)
     with gpu_work():
         np.testing.assert_allclose(validation_losses(shared_weights), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("method", "name"), [("save", "m.keras"), ("save", "m.h5"), ("save_weights", "m.weights.h5")]
+)
+def test_a_save_that_fails_halfway_leaves_the_last_file(method, name, tmp_path, monkeypatch):
+    def fail(*args, **kwargs):
+        raise tf.errors.InternalError(None, None, "the device was removed")
+
+    save = getattr(compiled(keras.Input((2,)), layers.Dense(1)), method)
+    save(str(tmp_path / name))
+    last_good = (tmp_path / name).read_bytes()
+    monkeypatch.setattr(h5py.Group, "create_dataset", fail)
+    with pytest.raises(tf.errors.InternalError, match="removed"):
+        save(str(tmp_path / name))
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [last_good]

@@ -26,6 +26,26 @@ def test_keras_file_with_optimizer_state(tmp_path, gpu_work, without_gpu):
     assert steps == 3
 
 
+def test_a_save_follows_a_link_and_keeps_the_mode(tmp_path):
+    file, link = tmp_path / "file", tmp_path / "latest.keras"
+    file.touch(mode=0o600)
+    link.symlink_to(file)
+    dense.model().save(link)
+    assert link.is_symlink()
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert keras.models.load_model(link).count_params() == 8
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_a_save_asks_before_it_overwrites(answer, tmp_path, monkeypatch):
+    file, questions = tmp_path / "model.weights.h5", []
+    file.write_bytes(b"old")
+    monkeypatch.setattr("builtins.input", lambda question: questions.append(question) or answer)
+    dense.model().save_weights(file, overwrite=False)
+    assert [str(file) in question for question in questions] == [True]
+    assert (file.read_bytes() == b"old") == (answer == "n")
+
+
 def double_in_checkpoint(prefix):
     v = tf.Variable([0.0, 0.0])
     checkpoint = tf.train.Checkpoint(v=v)

@@ -70,6 +70,15 @@ def test_auto_remembers_its_verdicts(train):
     assert "DirectML is" not in messages
 
 
+@pytest.mark.full
+def test_with_determinism_no_timing_changes_a_bit(with_stand_in):
+    fast, slow = (
+        with_stand_in(*call("print_deterministic_weights"), WSL_SIM_DIRECTML=speed).stdout
+        for speed in ("fast", "slow")
+    )
+    assert fast == slow
+
+
 @pytest.mark.parametrize(
     ("behaviour", "verdict", "count"),
     [

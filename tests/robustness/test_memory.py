@@ -4,6 +4,7 @@ TensorFlow's allocator waits ten seconds before it gives up, so each such failur
 """
 
 import os
+import pickle
 
 import keras
 import numpy as np
@@ -12,7 +13,7 @@ import tensorflow as tf
 from tensorflow.python.client import device_lib
 
 import tfdml
-from support import faults
+from support import dense, faults
 from support.gpu import counted, gpu_work, on_gpu
 from support.isolation import isolated, plugin_lines
 
@@ -55,6 +56,46 @@ def assert_large_batch_fails_and_small_one_trains(model, between=lambda: None):
 def test_over_the_memory_limit():
     os.environ["TFDML_MEMORY_LIMIT_MB"] = "64"
     assert_large_batch_fails_and_small_one_trains(wide_model())
+
+
+def copy_in_a_graph(array):
+    with tf.device("/CPU:0"):
+        on_host = tf.constant(array)
+
+    @tf.function
+    def total():
+        with tf.device("/CPU:0"):
+            doubled = on_host * 2
+        with tf.device("/GPU:0"):
+            return tf.reduce_sum(doubled)
+
+    return total()
+
+
+def copy_as_a_batch(array):
+    return dense.model().fit(array, array[:, :2], batch_size=len(array), verbose=0)
+
+
+@pytest.mark.once
+@pytest.mark.full
+@pytest.mark.parametrize("copy", [tf.constant, tf.Variable, copy_in_a_graph, copy_as_a_batch])
+@isolated
+def test_a_host_tensor_that_does_not_fit(copy):
+    os.environ["TFDML_MEMORY_LIMIT_MB"] = "16"
+    with pytest.raises(tf.errors.ResourceExhaustedError, match=r"out of memory|OOM") as raised:
+        copy(np.ones((2 * MIB, 3), "float32"))
+    assert raised.value.error_code == tf.errors.RESOURCE_EXHAUSTED
+    with gpu_work():
+        copy_as_a_batch(np.ones((8, 3), "float32"))
+
+
+def test_only_a_failed_copy_becomes_a_shortage():
+    failed_copy = tf.errors.InternalError(None, None, "Dst tensor is not initialized.")
+    unpickled = pickle.loads(pickle.dumps(failed_copy))
+    assert isinstance(unpickled, tf.errors.ResourceExhaustedError)
+    assert isinstance(unpickled, tf.errors.InternalError)
+    assert unpickled.message == failed_copy.message
+    assert type(tf.errors.InternalError(None, None, message="other")) is tf.errors.InternalError
 
 
 @pytest.mark.once

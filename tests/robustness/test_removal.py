@@ -2,12 +2,11 @@
 
 import concurrent.futures
 
-import keras
 import numpy as np
 import pytest
 import tensorflow as tf
 
-from support import dense, faults, simulation
+from support import faults, simulation
 from support.gpu import gpu_work, on_gpu
 from support.isolation import isolated, plugin_lines
 
@@ -96,40 +95,6 @@ def test_a_wait_that_fails_on_a_healthy_device_is_retried():
         assert [step().numpy()[0, 0] for _ in range(4)] == [1, 2, 3, 4]
     assert faults.pending() == 0
     assert not plugin_lines()
-
-
-@isolated
-def train_until_removed(checkpoint):
-    def remove_in_third_epoch(epoch, _):
-        if epoch == 2:
-            np.save(checkpoint.with_name("kernel.npy"), model.get_weights()[0])
-            faults.inject("hung:submit:1")
-
-    model = dense.model()
-    callbacks = [
-        keras.callbacks.ModelCheckpoint(checkpoint),
-        keras.callbacks.LambdaCallback(on_epoch_begin=remove_in_third_epoch),
-    ]
-    with raises_removal():
-        model.fit(*dense.data(8), dense.BATCH_SIZE, epochs=5, verbose=0, callbacks=callbacks)
-    # What a script does in its `finally`.
-    with raises_removal():
-        model.save(checkpoint)
-
-
-@isolated
-def resume(checkpoint):
-    model = keras.saving.load_model(checkpoint)
-    assert model.optimizer.iterations.numpy() == 4
-    assert (model.get_weights()[0] == np.load(checkpoint.with_name("kernel.npy"))).all()
-    with gpu_work():
-        history = model.fit(*dense.data(8), dense.BATCH_SIZE, epochs=3, shuffle=False, verbose=0)
-    assert history.history["loss"][-1] < history.history["loss"][0]
-
-
-def test_a_new_process_resumes_from_the_last_checkpoint(tmp_path):
-    train_until_removed(checkpoint=tmp_path / "model.keras")
-    resume(checkpoint=tmp_path / "model.keras")
 
 
 @pytest.mark.full

@@ -1,10 +1,12 @@
 """What the DirectML tests run in a process of its own. Also a pytest plugin for the op table."""
 
 import dataclasses
+import hashlib
 import pickle
 import sys
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -12,7 +14,7 @@ from benchmarks.models import FULL_SIZE
 
 from op_table.runner import Case
 from support import training
-from support.gpu import counted
+from support.gpu import counted, gpu_work
 
 # Only the second convolution and its gradients are then large enough for `auto` to try.
 BATCH_SIZE = 4
@@ -38,6 +40,17 @@ def save_convnet_run():
     loaded = "libdirectml" in Path("/proc/self/maps").read_text()
     run = Run(result, work["directml_dispatches"], work["replays"], loaded)
     Path(sys.argv[1]).write_bytes(pickle.dumps(run))
+
+
+def print_deterministic_weights():
+    keras.utils.set_random_seed(1)
+    tf.config.experimental.enable_op_determinism()
+    workload = FULL_SIZE["convnet"]
+    model = workload.compiled_model()
+    with gpu_work() as work:
+        model.fit(*workload.data(3 * BATCH_SIZE), batch_size=BATCH_SIZE, verbose=0)
+    assert work["directml_dispatches"] == 0
+    print(hashlib.sha256(b"".join(array.tobytes() for array in model.get_weights())).hexdigest())
 
 
 def check_moving_tensors():

@@ -20,6 +20,7 @@ _ADJUSTMENTS = (
     ("gru", "tensorflow._api.v2.compat.v2.sysconfig"),
     ("gru", "tensorflow.compat.v2.sysconfig"),
     ("sessions", "tensorflow.python.client.session"),
+    ("shortages", "tensorflow.python.framework.errors_impl"),
     ("config", "tensorflow.python.eager.context"),
     ("devices", "tensorflow.python.eager.context"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
@@ -27,6 +28,9 @@ _ADJUSTMENTS = (
     ("logs", "keras.src.backend.tensorflow.trainer"),
     ("steps", "keras.src.backend.tensorflow.trainer"),
     ("saving", "keras.src.saving.saving_api"),
+    ("saving", "tf_keras.src.saving.saving_api"),
+    ("saving", "keras.saving.save"),
+    ("saving", "keras.engine.training"),
     ("arrays", "keras.src.trainers.data_adapters.array_data_adapter"),
     ("loss_scale", "keras.src.optimizers.loss_scale_optimizer"),
     ("calls", "keras.src.models.functional"),
@@ -35,6 +39,9 @@ _ADJUSTMENTS = (
     ("predictions", "keras.src.backend.tensorflow.trainer"),
     ("export", "keras.src.models.model"),
 )
+
+# These rely only on public signatures.
+_FOR_ANY_KERAS = {"saving"}
 
 _logger = logging.getLogger("tfdml")
 
@@ -71,22 +78,23 @@ def activate() -> None:
 
 def _install(name: str, target: ModuleType) -> None:
     try:
-        if target.__name__.startswith("keras.") and not _keras_is_adjustable():
+        if target.__name__.startswith("keras.") and not _keras_is_adjustable(name):
             return
         importlib.import_module(f"tfdml.adjustments.{name}").install(target)
     except Exception as error:  # It would otherwise fail the user's import.
         _logger.warning("tfdml left %s as it is: %r", target.__name__, error)
 
 
-def _keras_is_adjustable() -> bool:
+def _keras_is_adjustable(adjustment: str) -> bool:
     try:
         from keras.src.backend.config import backend
         from keras.src.version import __version__
     except ImportError:  # Keras 2 shares the names of a few other modules.
-        return False
+        return adjustment in _FOR_ANY_KERAS
 
     # Asking for the adapters instead would open the GPU, which must wait for its first use.
     if os.environ.get("DML_VISIBLE_DEVICES") == "-1":
         return False
     major_and_minor = ".".join(__version__.split(".")[:2])
-    return major_and_minor in KNOWN_KERAS_VERSIONS and backend() == "tensorflow"
+    is_known = major_and_minor in KNOWN_KERAS_VERSIONS
+    return (is_known or adjustment in _FOR_ANY_KERAS) and backend() == "tensorflow"
