@@ -264,7 +264,64 @@ def test_batches_cut_from_arrays_are_those_of_tf_data(shuffle, without_gpu, monk
     from tfdml.adjustments import batches
 
     cut = []
-    as_host_tensor = batches.as_host_tensor
-    monkeypatch.setattr(batches, "as_host_tensor", lambda x: cut.append(x) or as_host_tensor(x))
+    host_rows = batches.host_rows
+    monkeypatch.setattr(batches, "host_rows", lambda x, rows: cut.append(x) or host_rows(x, rows))
     assert batches_seen(shuffle) == without_gpu(batches_seen, shuffle)
     assert len(cut) == 2 * 3 * 4
+
+
+@pytest.fixture
+def copied_bytes(monkeypatch):
+    """The size of each array that tf.data is given a copy of."""
+    sizes = []
+    from_tensors = tf.data.Dataset.from_tensors
+
+    def noting(tensors, name=None):
+        sizes.extend(x.nbytes for x in tf.nest.flatten(tensors) if isinstance(x, np.ndarray))
+        return from_tensors(tensors, name)
+
+    monkeypatch.setattr(tf.data.Dataset, "from_tensors", staticmethod(noting))
+    return sizes
+
+
+def test_tf_data_gets_the_arrays_only_for_a_step_function_of_the_models_own(copied_bytes):
+    x, y = dense.data(STEPS * dense.BATCH_SIZE)
+
+    def history(own_function):
+        keras.utils.set_random_seed(0)
+        model = dense.model()
+        if own_function:
+            model.train_function = tf.function(lambda batches: model.train_step(next(batches)))
+        return model.fit(x, y, batch_size=dense.BATCH_SIZE, epochs=2, verbose=0).history["loss"]
+
+    expected = history(own_function=False)
+    assert x.nbytes not in copied_bytes
+    np.testing.assert_allclose(history(own_function=True), expected, rtol=1e-6)
+    assert copied_bytes.count(x.nbytes) == 1
+
+
+def test_a_trace_serves_only_batches_of_its_own_layout_and_types():
+    class Reporter(keras.Model):
+        def test_step(self, data):
+            x = data[0]
+            return {"first": tf.cast(x["a"] if "a" in x else -x["b"], "float32")[0]}
+
+    model = Reporter()
+    model.compile()
+    for x, expected in [({"a": [1.0]}, 1), ({"b": [2.0]}, -2), ({"b": [3]}, -3), ({"a": [4.0]}, 4)]:
+        arrays = {name: np.array(values) for name, values in x.items()}
+        logs = model.evaluate(arrays, np.zeros(1), verbose=0, return_dict=True)
+        assert logs == {"first": expected}
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_large_batches_are_copies_of_their_rows(order):
+    from tfdml.adjustments import host_arrays
+
+    array = np.arange(7 * 4099, dtype=np.float32).reshape((7, -1), order=order)
+    rows = np.array([5, 0, 6])
+    expected = array[rows]
+    tensors = [host_arrays.host_rows(array, rows), host_arrays.host_copy(array[rows])]
+    array[...] = 0
+    for tensor in tensors:
+        np.testing.assert_array_equal(tensor, expected)

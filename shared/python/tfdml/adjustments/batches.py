@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ import tensorflow as tf
 from keras.src import tree
 from keras.src.trainers.data_adapters import array_slicing
 from keras.src.trainers.data_adapters.array_data_adapter import ArrayDataAdapter
+from tensorflow.python.data.ops.iterator_ops import OwnedIterator
 
-from tfdml.adjustments.host_arrays import as_host_tensor, is_numeric_array
+from tfdml.adjustments.host_arrays import host_rows, is_numeric_array
 
 # Past these, tf.data's prefetching wins its cost back.
 MOST_BATCH_BYTES = 1 << 21
@@ -34,18 +35,21 @@ def install(trainer: Any) -> None:
     ) -> None:
         is_default = distribute_strategy is tf.distribute.get_strategy()
         is_plain = is_default and not tf.distribute.has_strategy() and tf.executing_eagerly()
-        if is_plain and not rest and "y" not in options and is_numeric_array(options["x"]):
-            trainer.EpochIterator.__init__(iterator, **options)
-            if _suits_prediction(iterator.data_adapter):
-                iterator._distribute_strategy = distribute_strategy
-                iterator._distributed_dataset = ArrayBatches(iterator.data_adapter)
-                return
-        original(iterator, distribute_strategy, *rest, **options)
-        if is_plain and _has_small_batches(iterator.data_adapter):
-            batches = ArrayBatches(iterator.data_adapter)
-            iterator._distributed_dataset = _WithShortcut(iterator._distributed_dataset, batches)
+        if rest or not is_plain or not _are_numeric_arrays(options.get("x")):
+            original(iterator, distribute_strategy, *rest, **options)
+            return
+        trainer.EpochIterator.__init__(iterator, **options)
+        iterator._distribute_strategy = distribute_strategy
+        is_prediction = "y" not in options and is_numeric_array(options["x"])
+        iterator._distributed_dataset = _batches_of(iterator.data_adapter, is_prediction)
 
     iterator_class.__init__ = initialise
+
+
+def _batches_of(adapter: Any, is_prediction: bool) -> Any:
+    if is_prediction and _suits_prediction(adapter):
+        return ArrayBatches(adapter)
+    return _WithShortcut(adapter) if _has_small_batches(adapter) else adapter.get_tf_dataset()
 
 
 class ArrayBatches:
@@ -65,20 +69,35 @@ class ArrayBatches:
         )
         for first in range(0, self._count, self._batch_size):
             rows = order[first : first + self._batch_size]
-            tensors = [as_host_tensor(array[rows]) for array in self._arrays]
+            tensors = [host_rows(array, rows) for array in self._arrays]
             yield tree.pack_sequence_as(self._layout, tensors)
 
 
+class ArrayIterator(OwnedIterator):  # type: ignore[misc]
+    """Only steps.py takes the shortcut. For a model's own step function this is tf.data's iterator.
+
+    The dataset holds a copy of the arrays, so it is made only if something else is asked for.
+    """
+
+    def __init__(self, shortcut: Iterator[Any], dataset: Callable[[], tf.data.Dataset]) -> None:
+        self.shortcut = shortcut
+        self._pending_dataset = dataset
+
+    def __getattr__(self, name: str) -> Any:
+        if (dataset := self.__dict__.pop("_pending_dataset", None)) is not None:
+            with tf.init_scope():
+                super().__init__(dataset())
+        return super().__getattribute__(name)
+
+
 class _WithShortcut:
-    """A model's own step function gets tf.data's iterator. Only steps.py takes the shortcut."""
+    def __init__(self, adapter: ArrayDataAdapter) -> None:
+        self._batches = ArrayBatches(adapter)
+        # The shuffle depends on the adapter's count of epochs, which goes on.
+        self._dataset = functools.cache(copy.copy(adapter).get_tf_dataset)
 
-    def __init__(self, dataset: tf.data.Dataset, batches: ArrayBatches) -> None:
-        self._dataset, self._batches = dataset, batches
-
-    def __iter__(self) -> Any:
-        iterator = iter(self._dataset)
-        iterator.tfdml_shortcut = iter(self._batches)
-        return iterator
+    def __iter__(self) -> ArrayIterator:
+        return ArrayIterator(iter(self._batches), self._dataset)
 
 
 def _orders_of(adapter: ArrayDataAdapter) -> tf.data.Dataset:
@@ -89,13 +108,16 @@ def _orders_of(adapter: ArrayDataAdapter) -> tf.data.Dataset:
     return numbers.get_tf_dataset()
 
 
+def _are_numeric_arrays(structure: Any) -> bool:
+    return all(map(is_numeric_array, tree.flatten(structure)))
+
+
 def _has_small_batches(adapter: Any) -> bool:
     if type(adapter) is not ArrayDataAdapter or adapter._shuffle == "batch":
         return False
-    arrays = tree.flatten(adapter._inputs)
-    if not all(map(is_numeric_array, arrays)) or getattr(adapter, "_num_data_shards", 1) != 1:
+    if not _are_numeric_arrays(adapter._inputs) or getattr(adapter, "_num_data_shards", 1) != 1:
         return False
-    sample_bytes = sum(array[0].nbytes for array in arrays)
+    sample_bytes = sum(array[0].nbytes for array in tree.flatten(adapter._inputs))
     return bool(sample_bytes * adapter._batch_size <= MOST_BATCH_BYTES)
 
 

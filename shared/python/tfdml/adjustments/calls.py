@@ -10,8 +10,9 @@ from keras.src.backend.common import global_state
 from tensorflow.python.eager import record
 from tensorflow.python.ops import gradients_util
 
-from tfdml.adjustments.host_arrays import as_host_tensor, is_numeric_array
+from tfdml.adjustments.host_arrays import host_copy, is_numeric_array
 from tfdml.adjustments.repeats import Repeats, is_keras_code, may_replay
+from tfdml.adjustments.traces import layout_of
 
 
 def install(functional: Any) -> None:
@@ -19,22 +20,21 @@ def install(functional: Any) -> None:
 
     @functools.wraps(eager_call)
     def call(model: Any, inputs: Any, training: Any = None, mask: Any = None, **more: Any) -> Any:
-        if not tf.executing_eagerly():
+        if more or not tf.executing_eagerly():
             return eager_call(model, inputs, training, mask, **more)
-        tensors = [
-            as_host_tensor(x.copy()) if is_numeric_array(x) else x for x in tf.nest.flatten(inputs)
-        ]
+        leaves = tf.nest.flatten(inputs)
         # Layers take `training` from the outermost call.
         context = global_state.get_global_attribute("current_call_ctx")
         modes = training, getattr(context, "training", None)
-        if more or not _is_plain_call(tensors, mask, modes):
-            return eager_call(model, inputs, training, mask, **more)
+        if not _is_plain_call([x for x in leaves if not is_numeric_array(x)], mask, modes):
+            return eager_call(model, inputs, training, mask)
         repeats = Repeats.of(model, _parts_of)
         if repeats.parts is None or (record.could_possibly_record() and not _suits_a_tape(model)):
             return eager_call(model, inputs, training, mask)
 
+        tensors = [host_copy(x) if is_numeric_array(x) else x for x in leaves]
         is_watched = bool(gradients_util.PossibleTapeGradientTypes(tensors))
-        layout = tf.nest.map_structure(lambda _: None, inputs)
+        layout = layout_of(inputs)
 
         def run(*values: tf.Tensor) -> Any:
             if tf.inside_function() and not is_watched:  # A graph's gradient covers every input.

@@ -2,16 +2,44 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
+
+# TensorFlow takes over an array that is aligned like this, and copies any other.
+ALIGNMENT = 64
+# Below this, that copy costs less than aligning does.
+FEWEST_ALIGNED_BYTES = 1 << 15
 
 
 def is_numeric_array(x: Any) -> bool:
     return type(x) is np.ndarray and x.dtype.kind in "biuf" and x.dtype.isnative and x.size > 0
 
 
-def as_host_tensor(array: np.ndarray) -> tf.Tensor:
-    """The tensor may share the array's memory."""
+def host_copy(array: np.ndarray) -> tf.Tensor:
+    copy = _empty(array.shape, array.dtype)
+    copy[...] = array
+    return _as_tensor(copy)
+
+
+def host_rows(array: np.ndarray, rows: np.ndarray) -> tf.Tensor:
+    """A copy of array[rows]. The rows must exist."""
+    if not (array.flags.c_contiguous and array.flags.aligned):  # `take` would copy all of it.
+        return _as_tensor(array[rows])
+    copy = _empty((len(rows), *array.shape[1:]), array.dtype)
+    # The default mode goes through a buffer.
+    return _as_tensor(array.take(rows, axis=0, out=copy, mode="clip"))
+
+
+def _empty(shape: tuple[int, ...], dtype: np.dtype[Any]) -> np.ndarray:
+    size = math.prod(shape) * dtype.itemsize
+    if size < FEWEST_ALIGNED_BYTES:
+        return np.empty(shape, dtype)
+    memory = np.empty(size + ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, memory.data, offset=-memory.ctypes.data % ALIGNMENT)
+
+
+def _as_tensor(array: np.ndarray) -> tf.Tensor:
     return tf.__internal__.EagerTensor(array, "/job:localhost/replica:0/task:0/device:CPU:0")

@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-MOST_PREDICTED_SHAPES = 64
+from tfdml.adjustments.traces import Traces, runs_graphs_on
 
 
 def install(trainer: Any) -> None:
@@ -41,21 +41,12 @@ class _Remembering:
     """Stands in for the tf.function of `predict`, and remembers the traces for one plain input."""
 
     def __init__(self, function: Any) -> None:
-        self._function = function
-        self._traces: dict[tuple[Any, ...], Any] = {}
+        self._traces = Traces(function)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._function, name)
+        return getattr(self._traces.function, name)
 
     def __call__(self, batches: Any) -> Any:
-        x = batches[0] if type(batches) is list and len(batches) == 1 else None
-        is_eager = tf.executing_eagerly() and not tf.config.functions_run_eagerly()
-        if not (is_eager and isinstance(x, tf.__internal__.EagerTensor)):
-            return self._function(batches)
-        signature = x.dtype, x._shape_tuple()
-        if (trace := self._traces.get(signature)) is not None:
-            return trace._call_flat([x], trace.captured_inputs)
-        outputs = self._function(batches)
-        if len(self._traces) < MOST_PREDICTED_SHAPES:
-            self._traces[signature] = self._function.get_concrete_function(batches)
-        return outputs
+        if type(batches) is list and len(batches) == 1 and runs_graphs_on(batches):
+            return self._traces.call(batches, batches)
+        return self._traces.function(batches)

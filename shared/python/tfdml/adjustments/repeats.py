@@ -6,7 +6,7 @@ Only Keras's own code qualifies, since a trace would skip the side effects of an
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from types import FunctionType, MethodType
@@ -14,6 +14,8 @@ from typing import Any
 
 import tensorflow as tf
 from keras.src.backend.common.stateless_scope import in_stateless_scope
+
+from tfdml.adjustments.traces import Trace, flat_caller, runs_graphs_on, signature_of
 
 # By then the calls have cost about as much as a trace does.
 CALLS_BEFORE_TRACE = 8
@@ -25,14 +27,8 @@ _TRAINING_ONLY = {"loss", "train_function", "test_function", "predict_function"}
 Function = Callable[..., Any]
 
 
-def may_replay(tensors: Iterable[Any]) -> bool:
-    return (
-        tf.executing_eagerly()
-        and all(isinstance(tensor, tf.__internal__.EagerTensor) for tensor in tensors)
-        and not tf.config.functions_run_eagerly()
-        and not tf.distribute.has_strategy()
-        and not in_stateless_scope()
-    )
+def may_replay(tensors: Sequence[Any]) -> bool:
+    return runs_graphs_on(tensors) and not tf.distribute.has_strategy() and not in_stateless_scope()
 
 
 def is_keras_code(part: Any) -> bool:
@@ -58,7 +54,7 @@ class Repeats:
     """None if the owner does not qualify."""
     attributes: list[Any]
     calls: dict[Hashable, int] = field(default_factory=dict)
-    traces: dict[Hashable, Any] = field(default_factory=dict)
+    traces: dict[Hashable, Trace] = field(default_factory=dict)
 
     @staticmethod
     def of(owner: Any, find_parts: Callable[[Any], list[Any] | None]) -> Repeats:
@@ -79,9 +75,9 @@ class Repeats:
 
     def run(self, key: Hashable, function: Function, tensors: Sequence[tf.Tensor]) -> Any:
         """Returns function(*tensors). `key` must cover all else that the result depends on."""
-        signature = key, *((tensor.dtype, tensor._shape_tuple()) for tensor in tensors)
+        signature = signature_of(tensors, key)
         if (trace := self.traces.get(signature)) is not None:
-            return trace._call_flat(list(tensors), trace.captured_inputs)
+            return trace(tensors)
         if self._is_due(signature):
             try:
                 return self._trace_and_run(signature, function, tensors)
@@ -105,8 +101,8 @@ class Repeats:
         self, signature: Hashable, function: Function, tensors: Sequence[tf.Tensor]
     ) -> Any:
         specs = [tf.TensorSpec(tensor.shape, tensor.dtype) for tensor in tensors]
-        trace = tf.function(function, autograph=False).get_concrete_function(*specs)
-        result = trace._call_flat(list(tensors), trace.captured_inputs)
+        trace = flat_caller(tf.function(function, autograph=False).get_concrete_function(*specs))
+        result = trace(tensors)
         self.traces[signature] = trace
         return result
 

@@ -10,10 +10,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, MutableMapping
 from typing import Any
 
 import tensorflow as tf
+
+from tfdml.adjustments.batches import ArrayIterator
+from tfdml.adjustments.traces import Traces, layout_of, runs_graphs_on
 
 
 def install(trainer: Any) -> None:
@@ -41,32 +45,24 @@ def _direct(
     model: Any, keras_function: Callable[[Any], Any], step: Any, *, builds: bool
 ) -> Callable[[Any], Any]:
     """Returns a stand-in for keras_function, which runs `step` on an iterator's next batch."""
-    # Only the traces for one dataset's structure, by the shapes of a batch's tensors.
-    structure = None
-    traces: dict[tuple[Any, ...], Any] = {}
+    traces = Traces(step)
+    # All batches of an iterator have one layout.
+    layouts: MutableMapping[Any, str] = weakref.WeakKeyDictionary()
 
     def function(iterator: Any) -> Any:
-        nonlocal structure
+        nonlocal builds
         if not _is_plain_step(model, iterator):
             return keras_function(iterator)
-        if iterator.element_spec is not structure:
-            structure = iterator.element_spec
-            traces.clear()
-
-        batch = next(getattr(iterator, "tfdml_shortcut", iterator))
+        batch = next(iterator.shortcut if isinstance(iterator, ArrayIterator) else iterator)
         tensors = tf.nest.flatten(batch)
-        if not all(isinstance(tensor, tf.Tensor) for tensor in tensors):
+        if not runs_graphs_on(tensors):
             return keras_function([batch])
-
-        shapes = tuple(tensor._shape_tuple() for tensor in tensors)
-        trace = traces.get(shapes)
-        if trace is not None:
-            return trace._call_flat(tensors, trace.captured_inputs)
+        if iterator not in layouts:
+            layouts[iterator] = repr(layout_of(batch))
         if builds:
+            builds = False
             _create_variables(model, batch)
-        logs = step(batch)  # A first call may also create variables.
-        traces[shapes] = step.get_concrete_function(batch)
-        return logs
+        return traces.call(batch, tensors, layouts[iterator])
 
     return function
 
