@@ -5,6 +5,7 @@ import gc
 import resource
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -127,28 +128,42 @@ def shape_arithmetic(x, nodes):
     return x
 
 
-def cost_of_first_run(build, nodes):
-    """Processor time and added peak memory, with TensorFlow's own graph passes."""
-    x = tf.eye(8)
+class Cost(NamedTuple):
+    first_run_seconds: float  # Mostly TensorFlow's own graph passes.
+    added_peak_bytes: int
+    new_shape_seconds: float  # The plugin alone: lowering, planning, shader text and recording.
+
+
+def processor_seconds(function, x):
+    start = time.process_time()
+    with gpu_work() as work:
+        function(x).numpy()
+    assert work["clusters_run"] == work["plans_built"] == 1
+    return time.process_time() - start
+
+
+def cost_of(build, nodes):
+    first, *others = (tf.eye(size) for size in (8, 12, 16, 20))
     traced = tf.function(lambda x: build(x, nodes), autograph=False)
     function = traced.get_concrete_function(tf.TensorSpec([None, None]))
     gc.collect()
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-    start = time.process_time()
-    with gpu_work() as work:
-        function(x).numpy()
-    seconds = time.process_time() - start
+    seconds = processor_seconds(function, first)
     added = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - resident
-    size = len(function.graph.get_operations())
-    print(f"{size} nodes: {seconds:.1f} s, {added // MIB} MiB, {work}")
-    assert work["clusters_run"] == 1
-    return np.array([seconds, added])
+    own_seconds = min(processor_seconds(function, x) for x in others)
+    cost = Cost(seconds, added, own_seconds)
+    print(f"{len(function.graph.get_operations())} nodes: {cost}")
+    return cost
 
 
 @pytest.mark.parametrize("build", [long_chain, deep_network, many_branches, shape_arithmetic])
 @isolated
 def test_compiling_costs_in_proportion_to_the_graph(build):
-    cost_of_first_run(build, 1000)  # Compiles the shaders.
-    small, large = (cost_of_first_run(build, nodes) for nodes in (10_000, 100_000))
-    # Quadratic growth would give 100.
-    assert (large / small < 30).all()
+    cost_of(build, 1000)  # Compiles the shaders.
+    small, large = (cost_of(build, nodes) for nodes in (10_000, 100_000))
+    growth = Cost(*np.divide(large, small))
+    print(growth)
+    # Quadratic growth would give 100. Processor caches make linear work give more than 10.
+    assert growth.new_shape_seconds < 20
+    assert growth.added_peak_bytes < 15
+    assert growth.first_run_seconds < 30
