@@ -2,12 +2,10 @@
 
 Keras takes each batch out of a tf.Optional, and tf.function then looks for the trace that fits it.
 Both cost more than launching the step. This takes the batch directly and remembers the trace.
-It also spares the first epoch of fit its second trace.
 """
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import inspect
 import weakref
@@ -17,6 +15,7 @@ from typing import Any
 import tensorflow as tf
 
 from tfdml.adjustments.batches import ArrayIterator
+from tfdml.adjustments.first_step import create_variables
 from tfdml.adjustments.traces import Traces, layout_of, runs_graphs_on
 
 
@@ -61,22 +60,10 @@ def _direct(
             layouts[iterator] = repr(layout_of(batch))
         if builds:
             builds = False
-            _create_variables(model, batch)
+            create_variables(model, batch)
         return traces.call(batch, tensors, layouts[iterator])
 
     return function
-
-
-def _create_variables(model: Any, batch: Any) -> None:
-    """tf.function traces twice if the first trace creates variables, as optimizers and metrics do.
-
-    Keras itself creates them ahead in this way on its other backends and under tf.distribute.
-    """
-    if model.optimizer.built or not model.trainable_weights:
-        return
-    # Like the first trace, this graph never runs. After an error, the step raises its own.
-    with contextlib.suppress(Exception), tf.__internal__.FuncGraph("variables").as_default():
-        model._symbolic_build(data_batch=batch)
 
 
 def _is_plain_step(model: Any, iterator: Any) -> bool:
