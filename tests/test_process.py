@@ -48,7 +48,9 @@ def test_package_describes_the_core():
 def test_package_does_not_import_tensorflow(gpu, run_python):
     run_python(
         """
-        import sys, tfdml, tfdml.cli, tfdml.loader
+        import sys, tfdml
+        assert tfdml.directml.status().mode == "auto"
+        import tfdml.cli, tfdml.loader
         tfdml.loader.activate()
         assert tfdml.adapters() and tfdml.stats()["dispatches"] == 0
         assert "tensorflow" not in sys.modules and "keras" not in sys.modules

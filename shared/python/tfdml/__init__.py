@@ -4,8 +4,8 @@ TensorFlow finds the device by itself. Import this package only to inspect it; d
 import TensorFlow.
 """
 
-from tfdml import _dll_path  # noqa: F401
+from tfdml import _dll_path, directml  # noqa: F401
 from tfdml._native import __version__
 from tfdml.core import Adapter, adapters, stats
 
-__all__ = ["Adapter", "__version__", "adapters", "stats"]
+__all__ = ["Adapter", "__version__", "adapters", "directml", "stats"]
