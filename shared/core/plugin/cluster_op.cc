@@ -3,10 +3,11 @@
 #include <unordered_map>
 
 #include "plugin/attr_value.h"
+#include "plugin/inline_call.h"
 #include "plugin/kernel_registration.h"
 #include "plugin/op_def.h"
+#include "plugin/own_ops.h"
 #include "plugin/proto.h"
-#include "plugin/tf_api.h"
 
 namespace tfdml {
 namespace {
@@ -128,27 +129,14 @@ NodeDef make_cluster_node(const std::vector<const NodeDef*>& members,
 }
 
 void register_cluster_op() {
-  TF_OpDefinitionBuilder* builder = tf().TF_NewOpDefinitionBuilder(kClusterOp);
   // Variables come first, because TensorFlow 2.10 locks inputs by position.
-  for (const char* input :
-       {"variables: N * resource", "host_in: Thost_in", "device_in: Tdevice_in"}) {
-    tf().TF_OpDefinitionBuilderAddInput(builder, input);
-  }
-  for (const char* output : {"host_out: Thost_out", "device_out: Tdevice_out"}) {
-    tf().TF_OpDefinitionBuilderAddOutput(builder, output);
-  }
-  for (const char* attribute :
-       {"body: string", "N: int >= 0", "Thost_in: list(type) >= 0", "Tdevice_in: list(type) >= 0",
-        "Thost_out: list(type) >= 0", "Tdevice_out: list(type) >= 0"}) {
-    tf().TF_OpDefinitionBuilderAddAttr(builder, attribute);
-  }
-  tf().TF_OpDefinitionBuilderSetIsStateful(builder, true);
-  tf().TF_OpDefinitionBuilderSetShapeInferenceFunction(
-      builder, tf().TF_ShapeInferenceContextSetUnknownShape);
-  const Status status;
-  tf().TF_RegisterOpDefinition(builder, status.get());
-  status.check();
-
+  define_op(kClusterOp,
+            {.inputs = {"variables: N * resource", "host_in: Thost_in", "device_in: Tdevice_in"},
+             .outputs = {"host_out: Thost_out", "device_out: Tdevice_out"},
+             .attributes = {"body: string", "N: int >= 0", "Thost_in: list(type) >= 0",
+                            "Tdevice_in: list(type) >= 0", "Thost_out: list(type) >= 0",
+                            "Tdevice_out: list(type) >= 0"}});
+  register_inline_call_ops();
   register_kernel({kClusterOp, {}, {"variables", "host_in", "host_out"}}, make_kernel);
 }
 

@@ -32,6 +32,8 @@ struct FlowNode {
   bool embeddable = false;
 
   bool on_gpu() const { return def->device.find("GPU:") != std::string::npos; }
+  // TensorFlow's convention for the int32 outputs of nodes outside clusters.
+  bool gives_integers_on_host() const { return def->op != "_DeviceArg"; }
 };
 
 // A GraphDef with its edges resolved.

@@ -1,5 +1,6 @@
 #include "plugin/graph_optimizer.h"
 
+#include "plugin/inline_call.h"
 #include "plugin/rewrite.h"
 
 namespace tfdml {
@@ -32,7 +33,9 @@ void optimize(void* /*optimizer*/, const TF_Buffer* input, const TF_GrapplerItem
         read_names(item, tf().TF_GetNodesToPreserveListSize, tf().TF_GetNodesToPreserveList),
         read_names(item, tf().TF_GetFetchNodesListSize, tf().TF_GetFetchNodesList)};
     const GraphDef graph = GraphDef::parse({static_cast<const char*>(input->data), input->length});
-    const std::string message = rewrite_graph(graph, names).serialize();
+    const GraphDef result =
+        is_inline_call(graph) ? rewrite_inline_call(graph, names) : rewrite_graph(graph, names);
+    const std::string message = result.serialize();
     char* bytes = new char[message.size()];
     message.copy(bytes, message.size());
     output->data = bytes;

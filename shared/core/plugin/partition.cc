@@ -166,8 +166,8 @@ class Partitioner {
     }
     for (size_t position = 0; position < current.inputs.size(); ++position) {
       const int producer = current.producers[position];
-      // By TensorFlow's convention, int32 tensors of other kernels are in host memory.
-      const bool arrives_on_host = !member_[producer] && current.inputs[position].type == kInt32;
+      const bool arrives_on_host = !member_[producer] && node(producer).gives_integers_on_host() &&
+                                   current.inputs[position].type == kInt32;
       if (!node(producer).embeddable && !host_computable_[producer] && !arrives_on_host) {
         return false;
       }

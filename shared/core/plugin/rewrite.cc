@@ -110,7 +110,9 @@ class Rewriter {
       return Place::host;
     }
     const bool from_cluster = partition_.cluster_of[producer] != Partition::kOutside;
-    const bool on_host = type == static_cast<int>(DType::int32) || !node(producer).on_gpu();
+    const bool is_integer = type == static_cast<int>(DType::int32);
+    const bool on_host =
+        (is_integer && node(producer).gives_integers_on_host()) || !node(producer).on_gpu();
     return on_host && !from_cluster ? Place::host : Place::device;
   }
 

@@ -1,4 +1,4 @@
-"""Cuts small batches out of NumPy arrays directly, in the order that Keras would have.
+"""Cuts batches out of NumPy arrays directly, in the order that Keras would have.
 
 tf.data passes each batch between several threads, which takes longer than a small model's step, and
 it needs tens of milliseconds to set up.
@@ -20,9 +20,8 @@ from tensorflow.python.data.ops.iterator_ops import OwnedIterator
 
 from tfdml.adjustments.host_arrays import host_rows, is_numeric_array
 
-# Past these, tf.data's prefetching wins its cost back.
+# Past this, tf.data's prefetching wins its cost back in fit and evaluate.
 MOST_BATCH_BYTES = 1 << 21
-MOST_PREDICTED_BYTES = 1 << 26
 
 
 def install(trainer: Any) -> None:
@@ -47,9 +46,12 @@ def install(trainer: Any) -> None:
 
 
 def _batches_of(adapter: Any, is_prediction: bool) -> Any:
-    if is_prediction and _suits_prediction(adapter):
-        return ArrayBatches(adapter)
-    return _WithShortcut(adapter) if _has_small_batches(adapter) else adapter.get_tf_dataset()
+    if _is_whole(adapter):
+        if is_prediction:
+            return ArrayBatches(adapter)
+        if _has_small_batches(adapter):
+            return _WithShortcut(adapter)
+    return adapter.get_tf_dataset()
 
 
 class ArrayBatches:
@@ -112,15 +114,16 @@ def _are_numeric_arrays(structure: Any) -> bool:
     return all(map(is_numeric_array, tree.flatten(structure)))
 
 
-def _has_small_batches(adapter: Any) -> bool:
-    if type(adapter) is not ArrayDataAdapter or adapter._shuffle == "batch":
-        return False
-    if not _are_numeric_arrays(adapter._inputs) or getattr(adapter, "_num_data_shards", 1) != 1:
-        return False
+def _is_whole(adapter: Any) -> bool:
+    """Whether the adapter yields all samples of plain arrays, in one order for a whole epoch."""
+    return (
+        type(adapter) is ArrayDataAdapter
+        and adapter._shuffle != "batch"
+        and getattr(adapter, "_num_data_shards", 1) == 1
+        and _are_numeric_arrays(adapter._inputs)
+    )
+
+
+def _has_small_batches(adapter: ArrayDataAdapter) -> bool:
     sample_bytes = sum(array[0].nbytes for array in tree.flatten(adapter._inputs))
     return bool(sample_bytes * adapter._batch_size <= MOST_BATCH_BYTES)
-
-
-def _suits_prediction(adapter: Any) -> bool:
-    is_small = sum(array.nbytes for array in tree.flatten(adapter._inputs)) <= MOST_PREDICTED_BYTES
-    return not adapter._shuffle and (is_small or _has_small_batches(adapter))

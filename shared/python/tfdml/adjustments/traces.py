@@ -7,6 +7,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from tfdml.adjustments.inline import allow_inlining
+
 MOST_SIGNATURES = 1024
 
 Trace = Callable[[Sequence[tf.Tensor]], Any]
@@ -33,11 +35,21 @@ def signature_of(tensors: Sequence[tf.Tensor], key: Hashable = None) -> Hashable
 
 def flat_caller(concrete_function: Any) -> Trace:
     """The function as one that takes a flat list of tensors, and does not check them."""
-    call = concrete_function._call_flat
-    if any(map(callable, concrete_function._captured_inputs)):  # These are computed at each call.
-        return lambda tensors: call(list(tensors), concrete_function.captured_inputs)
-    captures = concrete_function.captured_inputs
-    return lambda tensors: call(list(tensors), captures)
+    has_computed_captures = any(map(callable, concrete_function._captured_inputs))
+    fixed_captures = None if has_computed_captures else concrete_function.captured_inputs
+    allow_inlining(concrete_function._inference_function)
+
+    def call(tensors: Sequence[tf.Tensor]) -> Any:
+        captures = fixed_captures or concrete_function.captured_inputs
+        result = concrete_function._call_flat(list(tensors), captures)
+        # A call under a GradientTape makes two more graphs. Another thread may be at that now.
+        for taped in list(concrete_function._first_order_tape_functions.values()):
+            if taped._backward is not None:
+                allow_inlining(taped._forward)
+                allow_inlining(taped._backward._inference_function)
+        return result
+
+    return call
 
 
 class Traces:
