@@ -14,6 +14,7 @@
 #include "kernels/kernel.h"
 #include "kernels/row_kernel.h"
 #include "planner/access.h"
+#include "planner/postpone.h"
 
 namespace tfdml {
 namespace {
@@ -93,9 +94,11 @@ class Fuser {
                          [&](NodeId id) { return leader(id) == id; });
     std::ranges::stable_sort(leaders, {}, [&](NodeId id) { return roots_[id].level; });
     int level = 0;
+    int first_write_level = 0;
     for (size_t index = 0; index < leaders.size(); ++index) {
       const Root& root = roots_[leaders[index]];
       level += index > 0 && root.level != roots_[leaders[index - 1]].level ? 1 : 0;
+      first_write_level = root.level < kCommitLevel ? level + 1 : first_write_level;
       schedule.group_of[leaders[index]] = static_cast<int>(index);
       schedule.groups.push_back(
           {.level = level, .anchors = root.anchors, .row_length = root.inner_access.row_length()});
@@ -119,6 +122,7 @@ class Fuser {
         schedule.groups[schedule.group_of[id]].stores.push_back(id);
       }
     }
+    postpone_reductions(graph_, first_write_level, schedule);
     return schedule;
   }
 
