@@ -14,11 +14,12 @@ namespace {
 constexpr uint64_t kMaxCacheBytes = uint64_t{256} << 20;
 
 std::vector<std::string> flags_for(Api api) {
-  std::vector<std::string> flags{"-T", "cs_6_0", "-E", "main", "-HV", "2018", "-O3"};
+  std::vector<std::string> flags{"-T", "cs_6_0", "-E", "main", "-HV", "2018"};
   if (api == Api::vulkan) {
-    flags.insert(flags.end(), {"-DVULKAN=1", "-spirv", "-fspv-target-env=vulkan1.1"});
+    // Drivers unroll and optimise better than DXC's SPIR-V passes, and many times faster.
+    flags.insert(flags.end(), {"-O0", "-DVULKAN=1", "-spirv", "-fspv-target-env=vulkan1.1"});
   } else {
-    flags.insert(flags.end(), {"-DVULKAN=0", "-Wno-ignored-attributes"});
+    flags.insert(flags.end(), {"-O1", "-DVULKAN=0", "-Wno-ignored-attributes"});
     // This pass can merge constant-buffer loads in a phi of structs, which vkd3d refuses. Drivers
     // run the same optimisation themselves.
     flags.insert(flags.end(), {"-opt-disable", "gvn"});
