@@ -11,8 +11,7 @@
 namespace tfdml {
 namespace {
 
-// Unsigned integers of 32 or 64 bits that ascend as the elements do.
-Value ordered_bits(const Value& x) {
+Value ascending_bits(const Value& x) {
   const bool wide = byte_width(x.dtype()) == 8;
   const DType dtype = wide ? DType::uint64 : DType::uint32;
   const double top_bit = wide ? 0x1p63 : 0x1p31;
@@ -21,6 +20,17 @@ Value ordered_bits(const Value& x) {
     return select(bits > top_bit, ~bits, bits | top_bit);
   }
   return is_signed_integer(x.dtype()) ? cast(x, dtype) ^ top_bit : cast(x, dtype);
+}
+
+// Unsigned integers of 32 or 64 bits that ascend as the elements follow `order`.
+Value ordered_bits(const Value& x, Order order) {
+  return order == Order::ascending ? ascending_bits(x) : ~ascending_bits(x);
+}
+
+// Each key has the low 32 bits of its element, and ends in its position, which breaks ties.
+Value keys_along(const Value& bits, int64_t axis) {
+  const Value position = cast(coordinate(bits.graph(), bits.shape(), axis), DType::uint64);
+  return (cast(bits, DType::uint64) << 32) | position;
 }
 
 // Lengthens the middle axis of [lines, runs, keys], or the last of [lines, keys], with keys that
@@ -54,11 +64,8 @@ Value lowest_keys(const Value& keys, int64_t count) {
   return reshape(runs, {lines, count});
 }
 
-// Sorts a matrix by the low 32 bits of its elements. Each key ends in its position, which breaks
-// ties.
-Value positions_by_low_word(const Value& bits, int64_t count) {
-  const Value position = cast(coordinate(bits.graph(), bits.shape(), 1), DType::uint64);
-  return cast(lowest_keys((cast(bits, DType::uint64) << 32) | position, count), DType::int32);
+Value positions_by_low_word(const Value& matrix, int64_t count) {
+  return cast(lowest_keys(keys_along(matrix, 1), count), DType::int32);
 }
 
 }  // namespace
@@ -69,8 +76,7 @@ Value sorted_positions(const Value& x, Order order, int64_t count) {
   if (element_count(shape) == 0) {
     return full(x.graph(), 0, DType::int32, shape);
   }
-  const Value ascending = ordered_bits(reshape(x, {x.size() / x.dim(-1), x.dim(-1)}));
-  const Value bits = order == Order::ascending ? ascending : ~ascending;
+  const Value bits = ordered_bits(reshape(x, {x.size() / x.dim(-1), x.dim(-1)}), order);
   if (byte_width(bits.dtype()) == 4) {
     return reshape(positions_by_low_word(bits, count), shape);
   }
@@ -78,6 +84,16 @@ Value sorted_positions(const Value& x, Order order, int64_t count) {
   const Value by_low = positions_by_low_word(bits, bits.dim(1));
   const Value by_high = positions_by_low_word(take_along_lines(bits, by_low) >> 32, count);
   return reshape(take_along_lines(by_low, by_high), shape);
+}
+
+Value first_position(const Value& x, Order order, int64_t axis) {
+  const Value bits = ordered_bits(x, order);
+  if (byte_width(bits.dtype()) == 4) {
+    return cast(reduce(keys_along(bits, axis), Reducer::min, {axis}), DType::int32);
+  }
+  const Value is_first = equal(bits, reduce(bits, Reducer::min, {axis}, /*keep_dims=*/true));
+  const Value positions = select(is_first, coordinate(x.graph(), x.shape(), axis), INT32_MAX);
+  return reduce(positions, Reducer::min, {axis});
 }
 
 Value take_along_lines(const Value& x, const Value& positions) {

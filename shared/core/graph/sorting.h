@@ -14,6 +14,9 @@ enum class Order : uint8_t { ascending, descending };
 // their order, and so do the two zeros. A NaN lies beyond the infinity of its sign.
 Value sorted_positions(const Value& x, Order order, int64_t count);
 
+// The int32 position along `axis` of the element that would come first. The axis is not empty.
+Value first_position(const Value& x, Order order, int64_t axis);
+
 // Element j of each line of the result is element positions[..., j] of that line of `x`.
 Value take_along_lines(const Value& x, const Value& positions);
 

@@ -1,4 +1,5 @@
 // Reductions, the positions of extremes, and running reductions.
+#include "graph/sorting.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
 #include "ops/families.h"
@@ -56,9 +57,8 @@ Lowering position_of_extreme(Reducer reducer) {
     if (is_float(x.dtype())) {
       x = select(is_nan(x), splat(op.graph(), identity_of(reducer, x.dtype()), x.dtype()), x);
     }
-    const Value is_extreme = equal(x, reduce(x, reducer, {axis}, true));
-    const Value positions = select(is_extreme, coordinate(op.graph(), x.shape(), axis), INT32_MAX);
-    return cast(reduce(positions, Reducer::min, {axis}), op.type_attribute("output_type"));
+    const Order order = reducer == Reducer::min ? Order::ascending : Order::descending;
+    return cast(first_position(x, order, axis), op.type_attribute("output_type"));
   };
 }
 
