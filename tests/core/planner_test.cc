@@ -89,6 +89,27 @@ TEST_CASE_FIXTURE(Sketch, "a long inner dimension is split, and the bias joins t
   CHECK(result.program[1].label.starts_with("reduce"));
 }
 
+TEST_CASE_FIXTURE(Sketch, "a product of halves that is needed twice is stored as halves") {
+  const Value product = matmul(input({4096, 32}, DType::float16), input({32, 64}, DType::float16));
+  const Value wide = cast(product, DType::float32);
+  output(wide - sum(wide, {0}, true));
+  const int64_t halves = product.size() * 2;
+  CHECK(plan().chunk_bytes.at(0) < halves * 3 / 2);
+}
+
+TEST_CASE_FIXTURE(Sketch, "sums that only the updates need wait, and share a dispatch") {
+  Value x = input({64, 64});
+  for (int layer = 0; layer < 6; ++layer) {
+    x = matmul(x, input({64, 64}));
+    const Value bias = input({64});
+    assign(bias, bias - sum(x, {0}));
+  }
+  const auto sums = [](const Dispatch& dispatch) {
+    return dispatch.label.find("reduce") != std::string::npos;
+  };
+  CHECK(std::ranges::count_if(plan().program, sums) == 1);
+}
+
 TEST_CASE_FIXTURE(Sketch, "reductions over the same lines share a pass with the work around them") {
   const Value x = input({100, 64});
   output(sum(x * x, {1}) - sum(x, {1}) / 64);

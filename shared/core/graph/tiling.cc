@@ -14,6 +14,7 @@ namespace {
 // Neither API says how many cores an adapter has. Smaller GPUs lose little to a cut that is too
 // fine, so the cut is made for a large one.
 constexpr int64_t kCores = 132;
+constexpr int64_t kThreadsPerCacheLine = 8;
 
 int64_t power_of_two_above(int64_t value) {
   return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value)));
@@ -21,40 +22,32 @@ int64_t power_of_two_above(int64_t value) {
 
 struct TileChoice {
   ProductTile tile;
-  double rate;  // Multiply-adds in a microsecond, on a core with enough threads.
+  double rate;             // Multiply-adds in a microsecond, on one core.
+  int64_t overhead_terms;  // Starting and storing a tile cost as much as this many more terms.
 };
 
 constexpr std::array<TileChoice, 7> kProductTiles = {{
-    {{128, 128, 8, 8, 8}, 169e3},
-    {{128, 64, 8, 8, 8}, 159e3},
-    {{64, 128, 8, 8, 8}, 168e3},
-    {{64, 64, 8, 8, 4}, 156e3},
-    {{64, 64, 16, 4, 4}, 138e3},
-    {{64, 32, 16, 4, 4}, 115e3},
-    {{32, 32, 16, 4, 4}, 76e3},
+    {{128, 128, 8, 8, 8}, 165e3, 28},
+    {{128, 64, 8, 8, 8}, 160e3, 36},
+    {{64, 128, 8, 8, 8}, 158e3, 36},
+    {{64, 64, 8, 8, 4}, 141e3, 27},
+    {{64, 32, 16, 4, 4}, 127e3, 46},
+    {{32, 32, 32, 4, 4, 4}, 104e3, 85},
+    {{16, 32, 64, 4, 4, 8}, 96e3, 350},
 }};
 
 // A time in microseconds, good only for ranking the choices. The numbers are a fit to products of
-// 35 shapes on an H200.
+// 77 shapes on an H200.
 double product_time(const ProductSize& size, const TileChoice& choice, int64_t splits) {
-  constexpr double kEnoughThreads = 512;
-  constexpr double kLoadAtHalfRate = 0.17;
-  // Filling the pipeline and storing the tile cost as much as this many more terms.
-  constexpr int64_t kOverheadTerms = 23;
-  constexpr double kStepLatency = 0.46;
-  constexpr double kDispatchLatency = 3.6;
-  constexpr double kPartialSumRate = 660e3;
+  constexpr double kStepLatency = 0.23;
+  constexpr double kDispatchLatency = 2.6;
+  constexpr double kPartialSumRate = 1100e3;
   const ProductTile& tile = choice.tile;
   const int64_t groups = size.count * splits * ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
   const int64_t steps = ceil_div(ceil_div(size.k, splits), tile.k);
   const int64_t results = ceil_div(groups, kCores) * tile.m * tile.n;
-
-  // A core with few threads cannot hide their waits.
-  const int64_t threads = results / (tile.thread_m * tile.thread_n);
-  const double load = std::min(static_cast<double>(threads) / kEnoughThreads, 1.0);
-  const double rate = choice.rate * (1 + kLoadAtHalfRate) * load / (load + kLoadAtHalfRate);
-  const auto work = static_cast<double>(results * (steps * tile.k + kOverheadTerms));
-  const double time = std::hypot(work / rate, static_cast<double>(steps) * kStepLatency);
+  const auto work = static_cast<double>(results * (steps * tile.k + choice.overhead_terms));
+  const double time = std::hypot(work / choice.rate, static_cast<double>(steps) * kStepLatency);
   const auto partial_sums = static_cast<double>(size.count * size.m * size.n * splits);
   return splits == 1 ? time : time + kDispatchLatency + partial_sums / kPartialSumRate;
 }
@@ -65,9 +58,8 @@ const TileChoice& best_tile(const ProductSize& size, int64_t splits) {
   });
 }
 
-}  // namespace
-
-ReduceTile reduce_tile(const Lines& lines, int64_t splits) {
+// At least `min_inner` neighbouring threads read neighbouring columns, if there are so many.
+ReduceTile reduce_tile_of_width(const Lines& lines, int64_t splits, int64_t min_inner) {
   ReduceTile tile{};
   tile.inner_lanes = lanes_for(lines.inner);
   tile.length_lanes = lines.inner == 1 ? lanes_for(lines.length) : 1;
@@ -78,31 +70,33 @@ ReduceTile reduce_tile(const Lines& lines, int64_t splits) {
   const bool many_lines = lines.outer * splits * columns >= kCores * kGroupThreads * 4;
   const int64_t reads_per_thread = lines.inner > 1 && many_lines ? 64 : 2;
   const int64_t wanted = power_of_two_above(ceil_div(reads, reads_per_thread));
-  // Eight neighbouring threads are enough to read whole cache lines.
-  const int64_t min_inner = std::min<int64_t>(power_of_two_above(columns), 8);
-  tile.length = std::min(wanted, kGroupThreads / min_inner);
+  tile.length = std::min(wanted, kGroupThreads / std::min(power_of_two_above(columns), min_inner));
   tile.inner = std::min(power_of_two_above(columns), kGroupThreads / tile.length);
   tile.outer = kGroupThreads / (tile.length * tile.inner);
+  tile.reads = ceil_div(reads, tile.length);
+  tile.groups = ceil_div(lines.outer * splits, tile.outer) * ceil_div(columns, tile.inner);
   return tile;
 }
 
-int64_t reduce_groups(const Lines& lines, int64_t splits) {
-  const ReduceTile tile = reduce_tile(lines, splits);
-  return ceil_div(lines.outer * splits, tile.outer) *
-         ceil_div(lines.inner, tile.inner * tile.inner_lanes);
+}  // namespace
+
+ReduceTile reduce_tile(const Lines& lines, int64_t splits) {
+  const ReduceTile wide = reduce_tile_of_width(lines, splits, kThreadsPerCacheLine);
+  // Narrow groups waste part of each cache line, but more cores get work and each has less.
+  const bool narrow = splits == 1 && wide.groups < kCores && wide.inner_lanes == 4;
+  return narrow ? reduce_tile_of_width(lines, splits, 2) : wide;
 }
 
 int64_t reduce_splits(const Lines& lines) {
   // A second dispatch costs about as much as this many reads in a row.
-  constexpr int64_t kMaxSerialReads = 16;
+  constexpr int64_t kMaxSerialReads = 24;
   constexpr int64_t kMinReadsPerPiece = 4;
-  const ReduceTile tile = reduce_tile(lines, 1);
-  const int64_t serial_reads = lines.length / (tile.length * tile.length_lanes);
-  const int64_t room = kCores * 8 / reduce_groups(lines, 1);
-  if (serial_reads <= kMaxSerialReads || room < 4) {
+  const ReduceTile wide = reduce_tile_of_width(lines, 1, kThreadsPerCacheLine);
+  const int64_t room = kCores * 8 / wide.groups;
+  if (reduce_tile(lines, 1).reads <= kMaxSerialReads || room < 4) {
     return 1;
   }
-  return std::min(room, serial_reads / kMinReadsPerPiece);
+  return std::min(room, wide.reads / kMinReadsPerPiece);
 }
 
 int64_t scan_sharers(const Lines& lines) {

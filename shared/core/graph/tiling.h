@@ -20,10 +20,11 @@ struct ReduceTile {
   int64_t inner;
   int64_t inner_lanes;   // Neighbouring lines that one thread reads at once: 1 or 4.
   int64_t length_lanes;  // Elements of one line that one thread reads at once: 1 or 4.
+  int64_t reads;         // By one thread.
+  int64_t groups;
 };
 
 ReduceTile reduce_tile(const Lines& lines, int64_t splits);
-int64_t reduce_groups(const Lines& lines, int64_t splits);
 int64_t reduce_splits(const Lines& lines);
 
 // The threads that go along one line of a scan together.
@@ -48,6 +49,7 @@ struct ProductTile {
   int64_t k;
   int64_t thread_m;
   int64_t thread_n;
+  int64_t slices = 1;  // Sets of threads that divide the terms among them.
 };
 
 ProductTile product_tile(const ProductSize& size, int64_t splits);

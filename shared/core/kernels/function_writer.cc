@@ -106,7 +106,7 @@ std::string FunctionWriter::expression(NodeId id, const Index& index) {
     return splat(id, *primitive);
   }
   if (const auto* primitive = current.as<View>()) {
-    return view(id, *primitive, index);
+    return view(kernel_->first_view_like(id), *primitive, current.operands[0], index);
   }
   if (const auto* primitive = current.as<Pad>()) {
     return pad(id, *primitive, index);
@@ -140,8 +140,7 @@ std::string FunctionWriter::splat(NodeId id, const Splat& splat) {
   return hlsl_decoded(cat("join_words(", low, ", ", high, ")"), dtype);
 }
 
-std::string FunctionWriter::view(NodeId id, const View& view, const Index& index) {
-  const NodeId source = node(id).operands[0];
+std::string FunctionWriter::view(NodeId id, const View& view, NodeId source, const Index& index) {
   if (index.row_length > 0 && repeated_row_length(view, node(source).size) == index.row_length) {
     return value(source, {Index::kRow});
   }
@@ -210,7 +209,8 @@ std::string FunctionWriter::pad(NodeId id, const Pad& pad, const Index& index) {
   const std::string inside = let("bool", join(tests, " && "));
   const Index safe{let("uint", cat(inside, " ? ", source_position, " : 0")),
                    whole_quad ? index.lane : Index::kAlone};
-  const std::string element = value(node(id).operands[0], safe);
+  const NodeId source = node(id).operands[0];
+  const std::string element = value(source, node(source).size == 1 ? Index{"0"} : safe);
   return cat(inside, " ? ", element, " : ", value(node(id).operands[1], {"0"}));
 }
 

@@ -52,7 +52,7 @@ class FunctionWriter {
   std::string expression(NodeId id, const Index& index);
   std::string load(NodeId id, const Index& index, bool original);
   std::string splat(NodeId id, const Splat& splat);
-  std::string view(NodeId id, const View& view, const Index& index);
+  std::string view(NodeId id, const View& view, NodeId source, const Index& index);
   std::string pad(NodeId id, const Pad& pad, const Index& index);
   std::string gather(NodeId id, const Gather& gather, const Index& index);
   std::string random(NodeId id, const Random& random, const Index& index);

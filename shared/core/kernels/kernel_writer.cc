@@ -1,5 +1,6 @@
 #include "kernels/kernel_writer.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -67,6 +68,12 @@ std::string KernelWriter::node_buffer(NodeId node, bool original) {
     kernel_.cost += static_cast<double>(graph()[node].bytes());
   }
   return cat("tensor_at(", word, ")");
+}
+
+NodeId KernelWriter::first_view_like(NodeId node) {
+  const auto found = std::ranges::find_if(
+      views_, [&](NodeId view) { return graph()[view].primitive == graph()[node].primitive; });
+  return found == views_.end() ? views_.emplace_back(node) : *found;
 }
 
 void KernelWriter::constant(std::string_view name, int64_t value) {

@@ -47,6 +47,7 @@ class KernelWriter {
   std::string store_call(NodeId node, std::string_view index, std::string_view bits, size_t lanes);
   // Adds a node that is computed in place to the kernel's cost, once.
   void count_work(NodeId node);
+  size_t computed_nodes() const { return counted_.size(); }
 
   Kernel assemble(std::initializer_list<std::string_view> files, int64_t groups,
                   std::string_view label, double multiply_adds = 0);
@@ -55,6 +56,8 @@ class KernelWriter {
   std::string node_word(NodeId node, int field, uint32_t value);
   std::string node_divisor(NodeId node, int field, int64_t value);
   std::string node_buffer(NodeId node, bool original = false);
+  // The kernel's first view that equals this one. Sharing its parameters shares its arithmetic.
+  NodeId first_view_like(NodeId node);
 
  private:
   uint32_t add_words(std::initializer_list<uint32_t> words);
@@ -65,6 +68,7 @@ class KernelWriter {
   Kernel kernel_;
   std::string generated_;
   std::map<std::pair<NodeId, int>, uint32_t> first_words_;
+  std::vector<NodeId> views_;
   std::set<NodeId> counted_;
 };
 

@@ -10,6 +10,8 @@
 namespace tfdml {
 namespace {
 
+constexpr size_t kMaxUnrolledEpilogueNodes = 12;
+
 // How an operand of a product lies in memory.
 struct OperandLayout {
   bool along_k;        // Neighbours in memory are neighbouring terms of a sum.
@@ -46,6 +48,7 @@ Kernel assemble(KernelWriter& writer, const Node& node, const Product& product,
   writer.constant("TILE_K", tile.k);
   writer.constant("THREAD_M", tile.thread_m);
   writer.constant("THREAD_N", tile.thread_n);
+  writer.constant("SLICES", tile.slices);
   writer.constant("A_ALONG_K", product.a.along_k ? 1 : 0);
   writer.constant("B_ALONG_K", product.b.along_k ? 1 : 0);
   writer.constant("A_LANES", lanes_for(product.a.contiguous));
@@ -61,7 +64,10 @@ Kernel assemble(KernelWriter& writer, const Node& node, const Product& product,
   writer.operand("load_a", node.operands[0], lanes_for(product.a.contiguous));
   writer.operand("load_b", node.operands[1], lanes_for(product.b.contiguous));
   writer.anchor_values();
+  const size_t prologue_nodes = writer.computed_nodes();
   writer.epilogue(lanes_for(size.n));
+  const bool is_long = writer.computed_nodes() - prologue_nodes > kMaxUnrolledEpilogueNodes;
+  writer.constant("LONG_EPILOGUE", is_long ? 1 : 0);
 
   const int64_t tiles = ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
   const double multiply_adds =

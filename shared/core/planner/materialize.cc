@@ -28,6 +28,10 @@ struct Expense {
   int weight = 0;
   bool reads_memory = false;
   std::set<NodeId> wide_reads;  // Stored nodes of about its own size.
+  bool follows_anchor = false;
+  // Positive if it is all that an anchor's result is needed for, and waits for no other anchor.
+  // Storing it then replaces storing so many bytes.
+  int64_t replaced_bytes = 0;
 };
 
 bool rereads_operands(const Node& node) {
@@ -93,7 +97,39 @@ bool worth_storing(const Node& node, const Demand& demand, const Expense& expens
   if (node.size > 1 && node.size <= kFewElements) {
     return false;
   }
-  return demand.users > 1 && (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight);
+  return demand.users > 1 && (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight ||
+                              expense.replaced_bytes >= node.bytes());
+}
+
+Expense expense_in_place(const Graph& graph, const Node& node, const std::vector<Demand>& demands,
+                         const std::vector<Expense>& expenses) {
+  Expense expense{.weight = weight_of(node)};
+  for (const NodeId operand : std::set<NodeId>(node.operands.begin(), node.operands.end())) {
+    const Expense& part = expenses[operand];
+    expense.weight += part.weight;
+    expense.reads_memory |= part.reads_memory;
+    for (const NodeId read : part.wide_reads) {
+      if (graph[read].size * 2 > node.size) {
+        expense.wide_reads.insert(read);
+      }
+    }
+    if (part.follows_anchor) {
+      const bool continues =
+          node.is<Elementwise>() && demands[operand].users == 1 && !expense.follows_anchor;
+      expense.replaced_bytes = continues ? part.replaced_bytes : 0;
+      expense.follows_anchor = true;
+    }
+  }
+  return expense;
+}
+
+Expense expense_when_stored(const Node& node, NodeId id, const Expense& in_place) {
+  const bool takes_epilogue = is_anchor(node) && !node.is<Scatter, DirectmlProduct>();
+  return {.weight = 1,
+          .reads_memory = true,
+          .wide_reads = {id},
+          .follows_anchor = is_anchor(node) || in_place.follows_anchor,
+          .replaced_bytes = takes_epilogue ? node.bytes() : 0};
 }
 
 }  // namespace
@@ -125,23 +161,13 @@ std::vector<Role> assign_roles(const Graph& graph, const std::vector<NodeId>& re
     if (demands[id].users == 0) {
       continue;
     }
-    Expense expense{.weight = weight_of(node)};
-    for (const NodeId operand : std::set<NodeId>(node.operands.begin(), node.operands.end())) {
-      expense.weight += expenses[operand].weight;
-      expense.reads_memory |= expenses[operand].reads_memory;
-      for (const NodeId read : expenses[operand].wide_reads) {
-        if (graph[read].size * 2 > node.size) {
-          expense.wide_reads.insert(read);
-        }
-      }
-    }
-
+    Expense expense = expense_in_place(graph, node, demands, expenses);
     if (node.is<Input, Literal>()) {
       roles[id] = Role::given;
     } else {
       roles[id] = worth_storing(node, demands[id], expense) ? Role::root : Role::inlined;
     }
-    expenses[id] = roles[id] == Role::inlined ? std::move(expense) : Expense{1, true, {id}};
+    expenses[id] = roles[id] == Role::inlined ? std::move(expense) : expense_when_stored(node, id, expense);
   }
   return roles;
 }

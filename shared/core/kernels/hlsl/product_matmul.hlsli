@@ -10,12 +10,12 @@ Task task_of(uint product) {
 }
 
 bool locate_a(Task task, uint m, uint k, out uint i) {
-  i = task.batch * M * K + (A_ALONG_K ? m * K + k : k * M + m);
+  i = A_ALONG_K ? (task.batch * M + m) * K + k : (task.batch * M * K + m) + k * M;
   return true;
 }
 
 uint locate_b(Task task, uint n, uint k) {
-  return task.batch * N * K + (B_ALONG_K ? n * K + k : k * N + n);
+  return B_ALONG_K ? (task.batch * N + n) * K + k : (task.batch * N * K + n) + k * N;
 }
 
 bool locate_row(Task task, uint m, out uint i) {

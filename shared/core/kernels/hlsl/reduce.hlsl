@@ -22,17 +22,22 @@ void run(uint group, uint thread) {
   uint begin = outer_and_split.y * PIECE_LENGTH;
   uint end = active ? min(begin + PIECE_LENGTH, LENGTH) : 0;
   uint stride = sharers * (TERMS / LANES);
-  // Two reads a turn, so that a thread waits for both at once.
-  for (uint position = begin + sharer * (TERMS / LANES); position < end; position += 2 * stride) {
-    bool has_second = position + stride < end;
+  // Several reads a turn, so that a thread waits for all at once. One past the end is dropped.
+  [loop] for (uint first = begin + sharer * (TERMS / LANES); first < end; first += READS * stride) {
     Values values[TERMS];
-    Values second[TERMS];
-    line_terms(outer_and_split.x, position, column, values);
-    line_terms(outer_and_split.x, has_second ? position + stride : position, column, second);
-    [unroll] for (uint k = 0; k < TERMS; ++k) {
-      if (has_second) {
-        values[k] = combine(values[k], second[k]);
+    line_terms(outer_and_split.x, first, column, values);
+    uint k;
+    [unroll] for (uint read = 1; read < READS; ++read) {
+      uint position = first + read * stride;
+      Values more[TERMS];
+      line_terms(outer_and_split.x, position < end ? position : first, column, more);
+      [unroll] for (k = 0; k < TERMS; ++k) {
+        if (position < end) {
+          values[k] = combine(values[k], more[k]);
+        }
       }
+    }
+    [unroll] for (k = 0; k < TERMS; ++k) {
       totals[k % LANES] = combine(totals[k % LANES], values[k]);
     }
   }
