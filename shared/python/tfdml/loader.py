@@ -23,6 +23,7 @@ _ADJUSTMENTS = (
     ("shortages", "tensorflow.python.framework.errors_impl"),
     ("config", "tensorflow.python.eager.context"),
     ("devices", "tensorflow.python.eager.context"),
+    ("operators", "tensorflow.python.ops.math_ops"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("xla_2_10", "tensorflow.python.eager.def_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
