@@ -1,5 +1,6 @@
 """The short way from eager arithmetic to its op behaves as TensorFlow's long one does."""
 
+import concurrent.futures
 import itertools
 
 import numpy as np
@@ -61,3 +62,14 @@ def test_a_reduction_over_all_axes_makes_their_list_once(shape, monkeypatch):
     monkeypatch.setattr(np, "arange", None)
     assert tf.reduce_sum(x).numpy() == array.sum()
     assert tf.reduce_prod(x, keepdims=True).shape == (1,) * len(shape)
+
+
+def test_threads_do_not_get_each_others_host_inputs(gpu_work):
+    x = tf.ones((2, 3, 4))
+
+    def shapes_seen(axis):
+        results = (tf.reshape(tf.reduce_sum(x, axis), [axis + 1, -1]) for _ in range(5000))
+        return {tuple(result.shape) for result in results}
+
+    with gpu_work(), concurrent.futures.ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(shapes_seen, range(3))) == [{(1, 12)}, {(2, 4)}, {(3, 2)}]

@@ -9,8 +9,9 @@ from __future__ import annotations
 import functools
 import importlib
 import logging
-import os
 from types import ModuleType
+
+from tfdml.adjustments import gpus_are_hidden
 
 KNOWN_KERAS_VERSIONS = {f"3.{minor}" for minor in range(10, 17)}
 
@@ -24,6 +25,7 @@ _ADJUSTMENTS = (
     ("config", "tensorflow.python.eager.context"),
     ("devices", "tensorflow.python.eager.context"),
     ("operators", "tensorflow.python.ops.math_ops"),
+    ("turns", "tensorflow.python.pywrap_tfe"),
     ("xla", "tensorflow.python.eager.polymorphic_function.polymorphic_function"),
     ("xla_2_10", "tensorflow.python.eager.def_function"),
     ("logs", "keras.src.backend.tensorflow.trainer"),
@@ -93,8 +95,7 @@ def _keras_is_adjustable(adjustment: str) -> bool:
     except ImportError:  # Keras 2 shares the names of a few other modules.
         return adjustment in _FOR_ANY_KERAS
 
-    # Asking for the adapters instead would open the GPU, which must wait for its first use.
-    if os.environ.get("DML_VISIBLE_DEVICES") == "-1":
+    if gpus_are_hidden():
         return False
     major_and_minor = ".".join(__version__.split(".")[:2])
     is_known = major_and_minor in KNOWN_KERAS_VERSIONS

@@ -6,7 +6,6 @@ TensorFlow's layers of Python for other kinds of operand take longer than the op
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -14,6 +13,8 @@ import numpy as np
 from tensorflow.python.eager import context
 from tensorflow.python.framework import dtypes, ops
 from tensorflow.python.ops import gen_math_ops
+
+from tfdml.adjustments import gpus_are_hidden
 
 Operator = Callable[[Any, Any], Any]
 
@@ -23,7 +24,7 @@ _OPS = {"__add__": "add_v2", "__sub__": "sub", "__mul__": "mul", "__truediv__": 
 
 
 def install(math_ops: Any) -> None:
-    if os.environ.get("DML_VISIBLE_DEVICES") == "-1":
+    if gpus_are_hidden():
         return
     operators = {name: _direct(name, getattr(gen_math_ops, op)) for name, op in _OPS.items()}
     math_ops._ReductionDims = _reusing_axes(math_ops._ReductionDims)
