@@ -35,6 +35,7 @@ class Partitioner {
         host_computable_(graph.nodes.size()),
         stages_(graph.nodes.size()) {
     choose_members(names);
+    find_values_awaited_on_host();
     assign_early_stages();
     delay_toward_users();
   }
@@ -177,18 +178,21 @@ class Partitioner {
 
   // Whether `consumer` may be in the same cluster as its predecessor.
   bool may_join(int predecessor, int consumer) const {
-    const FlowNode& current = node(consumer);
-    if (!member_[consumer] || contexts_[predecessor] != contexts_[consumer] ||
-        node(predecessor).def->device != current.def->device) {
-      return false;
-    }
-    for (size_t position = 0; position < current.inputs.size(); ++position) {
-      if (current.producers[position] == predecessor && needs_on_host(current, position) &&
-          !host_computable_[predecessor]) {
-        return false;
+    return member_[consumer] && contexts_[predecessor] == contexts_[consumer] &&
+           node(predecessor).def->device == node(consumer).def->device &&
+           !awaited_on_host_.contains({predecessor, consumer});
+  }
+
+  void find_values_awaited_on_host() {
+    for (const int index : graph_.order) {
+      const FlowNode& current = node(index);
+      for (size_t position = 0; member_[index] && position < current.inputs.size(); ++position) {
+        const int producer = current.producers[position];
+        if (needs_on_host(current, position) && !host_computable_[producer]) {
+          awaited_on_host_.emplace(producer, index);
+        }
       }
     }
-    return true;
   }
 
   int rise(int predecessor, int consumer) const {
@@ -255,6 +259,7 @@ class Partitioner {
   std::vector<bool> host_computable_;
   std::vector<int> stages_;
   std::set<TensorName> created_here_;
+  std::set<std::pair<int, int>> awaited_on_host_;  // Producers and their consumers.
 };
 
 }  // namespace
