@@ -15,8 +15,8 @@ Measurement = Callable[[float], float]
 FEWEST_REPEATS = 2
 FEWEST_ROUNDS = 3
 ROUNDS_IN_BUDGET = 3
-# Enough for tfdml to turn a repeated eager call into a graph.
-WARM_UP_CALLS = 12
+# Enough for tfdml to turn a repeated eager call into a graph, and to settle on how it calls that.
+WARM_UP_CALLS = 28
 
 
 def best_seconds(timed_round: Callable[[int], float], budget: float, most: int = 10**6) -> float:

@@ -38,3 +38,17 @@ def test_winograd_follows_float64(image, outputs, padding):
     assert tfdml.stats()["dispatches"] - before >= 12
     for got, wanted in zip(actual, expected):
         np.testing.assert_allclose(got, wanted, rtol=0, atol=2e-5 * np.std(wanted))
+
+
+def test_winograd_rounds_halves_once(on_gpu):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(6, 14, 11, 64)).astype("float16")
+    filters = random.normal(size=(3, 3, 64, 72)).astype("float16")
+    with tf.device("CPU:0"):
+        expected = tf.nn.conv2d(x.astype("float64"), filters.astype("float64"), 1, "SAME")
+
+    with on_gpu() as work:
+        actual = tf.nn.conv2d(x, filters, 1, "SAME")
+
+    assert work["dispatches"] >= 4
+    np.testing.assert_allclose(actual, expected, rtol=2**-11, atol=2e-5 * np.std(expected))
