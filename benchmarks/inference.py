@@ -8,7 +8,7 @@ import keras
 import numpy as np
 
 from benchmarks.models import FULL_SIZE
-from benchmarks.timing import FEWEST_REPEATS, Measurement, best_seconds, milliseconds, repeated
+from benchmarks.timing import Measurement, best_seconds, milliseconds, repeated, warm_up
 from benchmarks.training import MOST_DATA_BYTES
 
 
@@ -23,7 +23,7 @@ def predict(name: str) -> Measurement:
         model.predict(x, batch_size=workload.batch_size, verbose=0)
         return time.perf_counter() - start
 
-    time_batches(FEWEST_REPEATS)
+    warm_up(time_batches)
     most = MOST_DATA_BYTES // batch.nbytes
     return lambda budget: milliseconds(best_seconds(time_batches, budget, most))
 

@@ -12,7 +12,14 @@ import numpy as np
 
 from benchmarks.models import FULL_SIZE
 from benchmarks.other_models import OTHER_KINDS
-from benchmarks.timing import FEWEST_REPEATS, Measurement, best_seconds, milliseconds, repeated
+from benchmarks.timing import (
+    FEWEST_REPEATS,
+    Measurement,
+    best_seconds,
+    milliseconds,
+    repeated,
+    warm_up,
+)
 
 WORKLOADS = {**FULL_SIZE, **OTHER_KINDS}
 MOST_DATA_BYTES = 1 << 29
@@ -53,7 +60,7 @@ def first_epoch(name: str) -> Measurement:
 
 def fit(name: str) -> Measurement:
     time_epoch, most_steps = epoch_timer(name)
-    time_epoch(FEWEST_REPEATS)
+    warm_up(time_epoch)
     return lambda budget: milliseconds(best_seconds(time_epoch, budget, most_steps))
 
 

@@ -1,7 +1,6 @@
-// The transforms of Winograd's F(4x4, 3x3) (Lavin and Gray, 2016). A thread takes LANES channels of
-// one tile, and multiplies each by the same small matrix from both sides.
+// The transforms of Winograd's F(4x4, 3x3) (Lavin and Gray, 2016). A thread takes one channel of one
+// tile, and multiplies it by the same small matrix from both sides.
 #define THREADS GROUP_THREADS
-typedef vector<float, LANES> Lanes;
 
 // WinogradStep in graph/primitives.h.
 #define INPUT 0
@@ -46,8 +45,8 @@ float coefficient(uint result, uint source) {
 #endif
 }
 
-Lanes transform(uint result, Lanes sources[SOURCE_SIDE]) {
-  Lanes sum = 0;
+float transform(uint result, float sources[SOURCE_SIDE]) {
+  float sum = 0;
   [unroll] for (uint source = 0; source < SOURCE_SIDE; ++source) {
     if (coefficient(result, source) != 0) {
       sum += coefficient(result, source) * sources[source];
@@ -77,26 +76,23 @@ bool locate(bool in_input, bool in_output, uint side, uint item, uint2 at, out u
 }
 
 void run(uint group, uint thread) {
-  uint item = (group * THREADS + thread) * LANES;
+  uint item = group * THREADS + thread;
   if (item >= PLANE) {
     return;
   }
 
   uint row;
   uint column;
-  uint lane;
   uint i;
-  Lanes columns[RESULT_SIDE][SOURCE_SIDE];
+  float columns[RESULT_SIDE][SOURCE_SIDE];
   [unroll] for (row = 0; row < SOURCE_SIDE; ++row) {
-    Lanes sources[SOURCE_SIDE];
+    float sources[SOURCE_SIDE];
     [unroll] for (column = 0; column < SOURCE_SIDE; ++column) {
       bool inside =
           locate(STEP == INPUT, STEP == OUTPUT_GRADIENT, SOURCE_SIDE, item, uint2(row, column), i);
-      float loaded[LANES];
+      float loaded[1];
       load_source(i, loaded);
-      [unroll] for (lane = 0; lane < LANES; ++lane) {
-        sources[column][lane] = inside ? loaded[lane] : 0;
-      }
+      sources[column] = inside ? loaded[0] : 0;
     }
     [unroll] for (column = 0; column < RESULT_SIDE; ++column) {
       columns[column][row] = transform(column, sources);
@@ -106,11 +102,8 @@ void run(uint group, uint thread) {
   [unroll] for (row = 0; row < RESULT_SIDE; ++row) {
     [unroll] for (column = 0; column < RESULT_SIDE; ++column) {
       bool inside = locate(false, STEP == OUTPUT, RESULT_SIDE, item, uint2(row, column), i);
-      Lanes transformed = transform(row, columns[column]);
-      Values values[LANES];
-      [unroll] for (lane = 0; lane < LANES; ++lane) {
-        values[lane].v0 = transformed[lane];
-      }
+      Values values[1];
+      values[0].v0 = transform(row, columns[column]);
       Results results = finish(i, values);
       if (inside) {
         store(i, results);
