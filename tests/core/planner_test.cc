@@ -179,7 +179,7 @@ TEST_CASE_FIXTURE(Sketch, "by their estimates, the cuts cost a fast card under 2
   constexpr double kBytesPerSecond = 1e12;
   constexpr double kIdleSecondsPerCut = 100e-6;
   add_long_work(*this);
-  const std::vector<double> costs = submit_costs(plan(limits_of({.memory_bytes = 16ULL << 30U})));
+  const std::vector<double> costs = submit_costs(plan(limits_of({.memory_bytes = 8ULL << 30U})));
   const auto cuts = static_cast<double>(costs.size() - 1);
   CHECK(cuts > 0);
   CHECK(cuts * kIdleSecondsPerCut <

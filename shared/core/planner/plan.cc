@@ -157,16 +157,16 @@ void refuse_oversized(const Graph& graph, const Schedule& schedule, int64_t max_
 }  // namespace
 
 // Windows resets a GPU that is busy for two seconds. No API tells a GPU's speed, but a card's own
-// memory is a fair guide to it.
+// memory is a fair guide to it: speed grows about as its square, up to the largest cards.
 PlanLimits plan_limits(const Adapter& adapter, const DeviceLimits& device) {
   // A fifth of a second at 100 GFLOP/s and 5 GB/s, as on a slow integrated GPU.
   constexpr double kSlowestSubmitCost = 1e9;
+  constexpr double kLargestScale = 128;
   constexpr double kGigabyte = 1 << 30;
   const bool is_card = !adapter.integrated && !adapter.software;
-  const double scale = is_card ? static_cast<double>(adapter.memory_bytes) / kGigabyte : 1;
-  return {.heap_bytes = static_cast<int64_t>(device.max_heap_bytes),
-          .submit_cost = kSlowestSubmitCost * std::max(scale, 1.0),
-          .separate_temporaries = checks_bounds()};
+  const double gigabytes = is_card ? static_cast<double>(adapter.memory_bytes) / kGigabyte : 0;
+  const double scale = std::clamp(gigabytes * gigabytes / 4, 1.0, kLargestScale);
+  return {static_cast<int64_t>(device.max_heap_bytes), kSlowestSubmitCost * scale};
 }
 
 Plan make_plan(Graph& graph, const std::vector<Result>& results, int slot_count,
