@@ -9,9 +9,9 @@ from support.profiles import planes_in
 SLOW = pytest.mark.full
 # The number of products and their sides m, n and k, by the tile that they get.
 SIZES = {
-    "128x128": (130, 125, 124, 44),
-    "128x64": (250, 125, 60, 44),
-    "64x128": (250, 61, 124, 44),
+    "128x128": (260, 125, 124, 44),
+    "128x64": (520, 125, 60, 204),
+    "64x128": (520, 61, 124, 204),
     "64x64": (125, 61, 60, 20),
     "64x32": (120, 61, 30, 44),
     "32x32": (100, 29, 30, 100),

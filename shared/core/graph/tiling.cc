@@ -22,23 +22,25 @@ int64_t power_of_two_above(int64_t value) {
 
 struct TileChoice {
   ProductTile tile;
-  double rate;             // Multiply-adds in a microsecond, on one core.
+  double rate;             // Multiply-adds in a microsecond, on a core with enough threads.
   int64_t overhead_terms;  // Starting and storing a tile cost as much as this many more terms.
 };
 
 constexpr std::array<TileChoice, 7> kProductTiles = {{
-    {{128, 128, 8, 8, 8}, 165e3, 28},
+    {{128, 128, 8, 8, 8}, 168e3, 32},
     {{128, 64, 8, 8, 8}, 160e3, 36},
     {{64, 128, 8, 8, 8}, 158e3, 36},
-    {{64, 64, 8, 8, 4}, 141e3, 27},
-    {{64, 32, 16, 4, 4}, 127e3, 46},
-    {{32, 32, 32, 4, 4, 4}, 104e3, 85},
-    {{16, 32, 64, 4, 4, 8}, 96e3, 350},
+    {{64, 64, 8, 8, 4}, 150e3, 27},
+    {{64, 32, 16, 4, 4}, 125e3, 46},
+    {{32, 32, 32, 4, 4, 4}, 115e3, 85},
+    {{16, 32, 64, 4, 4, 8}, 108e3, 350},
 }};
 
-// A time in microseconds, good only for ranking the choices. The numbers are a fit to products of
-// 77 shapes on an H200.
+// A time in microseconds, good only for ranking the choices. The numbers follow products of 77
+// shapes, and the profiles of whole models, on an H200.
 double product_time(const ProductSize& size, const TileChoice& choice, int64_t splits) {
+  constexpr double kEnoughThreads = 512;
+  constexpr double kLoadAtHalfRate = 0.17;
   constexpr double kStepLatency = 0.23;
   constexpr double kDispatchLatency = 2.6;
   constexpr double kPartialSumRate = 1100e3;
@@ -46,8 +48,13 @@ double product_time(const ProductSize& size, const TileChoice& choice, int64_t s
   const int64_t groups = size.count * splits * ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
   const int64_t steps = ceil_div(ceil_div(size.k, splits), tile.k);
   const int64_t results = ceil_div(groups, kCores) * tile.m * tile.n;
+
+  // A core with few threads cannot hide their waits, above all while its caches are cold.
+  const int64_t threads = results * tile.slices / (tile.thread_m * tile.thread_n);
+  const double load = std::min(static_cast<double>(threads) / kEnoughThreads, 1.0);
+  const double rate = choice.rate * (1 + kLoadAtHalfRate) * load / (load + kLoadAtHalfRate);
   const auto work = static_cast<double>(results * (steps * tile.k + choice.overhead_terms));
-  const double time = std::hypot(work / choice.rate, static_cast<double>(steps) * kStepLatency);
+  const double time = std::hypot(work / rate, static_cast<double>(steps) * kStepLatency);
   const auto partial_sums = static_cast<double>(size.count * size.m * size.n * splits);
   return splits == 1 ? time : time + kDispatchLatency + partial_sums / kPartialSumRate;
 }

@@ -165,21 +165,16 @@ Kernel emit(KernelWriter& writer, const Node& node, const Winograd& winograd) {
   const bool of_filter =
       winograd.step == WinogradStep::filter || winograd.step == WinogradStep::filter_gradient;
   const int64_t plane = winograd.channels * (of_filter ? 1 : winograd_tiles(winograd.window));
-  // A thread that stores less than a word needs atomics, and four lanes need many registers.
-  const bool narrow = std::ranges::any_of(
-      writer.fusion().stores, [&](NodeId id) { return byte_width(writer.graph()[id].dtype) < 4; });
-  const int64_t lanes = narrow ? lanes_for(winograd.channels) : 1;
-  writer.constant("LANES", lanes);
   writer.constant("STEP", static_cast<int64_t>(winograd.step));
   writer.parameter("PLANE", plane);
   writer.divisor("CHANNELS", winograd.channels);
   writer.divisor("TILE_ROWS", ceil_div(winograd.window.rows.output, kWinogradTile));
   writer.divisor("TILE_COLUMNS", ceil_div(winograd.window.columns.output, kWinogradTile));
   describe_window(writer, winograd.window);
-  writer.operand("load_source", node.operands[0], lanes);
+  writer.operand("load_source", node.operands[0], 1);
   writer.anchor_values();
-  writer.epilogue(lanes);
-  return writer.assemble({"window.hlsli", "winograd.hlsl"}, ceil_div(plane, lanes * kGroupThreads),
+  writer.epilogue(1);
+  return writer.assemble({"window.hlsli", "winograd.hlsl"}, ceil_div(plane, kGroupThreads),
                          cat("winograd ", static_cast<int>(winograd.step), " ", plane));
 }
 

@@ -49,6 +49,7 @@ Kernel assemble(KernelWriter& writer, const Node& node, const Product& product,
   writer.constant("THREAD_M", tile.thread_m);
   writer.constant("THREAD_N", tile.thread_n);
   writer.constant("SLICES", tile.slices);
+  writer.constant("FETCH_AHEAD", writer.graph()[node.operands[0]].dtype == DType::float32 ? 1 : 0);
   writer.constant("A_ALONG_K", product.a.along_k ? 1 : 0);
   writer.constant("B_ALONG_K", product.b.along_k ? 1 : 0);
   writer.constant("A_LANES", lanes_for(product.a.contiguous));

@@ -97,8 +97,9 @@ bool worth_storing(const Node& node, const Demand& demand, const Expense& expens
   if (node.size > 1 && node.size <= kFewElements) {
     return false;
   }
-  return demand.users > 1 && (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight ||
-                              expense.replaced_bytes >= node.bytes());
+  return demand.users > 1 &&
+         (expense.wide_reads.size() > 1 || expense.weight > kMaxRepeatedWeight ||
+          expense.replaced_bytes >= node.bytes());
 }
 
 Expense expense_in_place(const Graph& graph, const Node& node, const std::vector<Demand>& demands,
@@ -124,7 +125,8 @@ Expense expense_in_place(const Graph& graph, const Node& node, const std::vector
 }
 
 Expense expense_when_stored(const Node& node, NodeId id, const Expense& in_place) {
-  const bool takes_epilogue = is_anchor(node) && !node.is<Scatter, DirectmlProduct>();
+  // A Winograd transform stores single elements, which is slow for halves.
+  const bool takes_epilogue = is_anchor(node) && !node.is<Scatter, DirectmlProduct, Winograd>();
   return {.weight = 1,
           .reads_memory = true,
           .wide_reads = {id},
@@ -167,7 +169,8 @@ std::vector<Role> assign_roles(const Graph& graph, const std::vector<NodeId>& re
     } else {
       roles[id] = worth_storing(node, demands[id], expense) ? Role::root : Role::inlined;
     }
-    expenses[id] = roles[id] == Role::inlined ? std::move(expense) : expense_when_stored(node, id, expense);
+    expenses[id] =
+        roles[id] == Role::inlined ? std::move(expense) : expense_when_stored(node, id, expense);
   }
   return roles;
 }

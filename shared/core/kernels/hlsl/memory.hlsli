@@ -102,6 +102,9 @@ void store16(Tensor tensor, uint i, uint bits) {
 uint4 load16x4(Tensor tensor, uint i) {
 #if VULKAN
   uint2 words = source_pair_heaps[tensor.heap][(tensor.offset + i * 2) / 8];
+#elif TYPED_QUADS
+  uint4 quad = load32x4(tensor, i / 8 * 4);
+  uint2 words = i % 8 == 0 ? quad.xy : quad.zw;
 #else
   uint2 words = source_heaps[tensor.heap].Load2(tensor.offset + i * 2);
 #endif

@@ -125,15 +125,20 @@ void multiply(uint set) {
   }
 }
 
-// Multiplies one slab, fills the other, and starts to fetch the one after that. A compiler would
-// delay a fetch that came first, to save registers.
-void advance(Worker worker, uint slab, uint fetched_term) {
+// Multiplies one slab, and fills the other from `next_term` on. Compilers delay a fetch to save
+// registers, unless it is made in the turn before. They would then wait there to convert halves.
+void advance(Worker worker, uint slab, uint next_term) {
+  if (!FETCH_AHEAD) {
+    fetch(worker, next_term, false);
+  }
   [unroll] for (uint k = 1; k < SLICE_K; ++k) {
     read_factors(worker, slab, k);
     multiply((k - 1) % 2);
   }
   share(SLAB_QUADS - slab, worker.thread);
-  fetch(worker, fetched_term, false);
+  if (FETCH_AHEAD) {
+    fetch(worker, next_term + TILE_K, false);
+  }
   read_factors(worker, SLAB_QUADS - slab, 0);
   multiply(1);
 }
@@ -142,14 +147,17 @@ void advance(Worker worker, uint slab, uint fetched_term) {
 void accumulate(Worker worker, uint begin) {
   fetch(worker, (worker.end - 1) / TILE_K * TILE_K, true);
   share(0, worker.thread);
-  fetch(worker, begin, false);
+  if (FETCH_AHEAD) {
+    fetch(worker, begin, false);
+  }
   read_factors(worker, 0, 0);
+  // With both slabs in one turn, their addresses are constants.
   [loop] for (uint term = begin; term < worker.end; term += 2 * TILE_K) {
-    advance(worker, 0, term + TILE_K);
+    advance(worker, 0, term);
     if (term + TILE_K >= worker.end) {
       break;
     }
-    advance(worker, SLAB_QUADS, term + 2 * TILE_K);
+    advance(worker, SLAB_QUADS, term + TILE_K);
   }
 }
 
