@@ -81,6 +81,12 @@ def paired(op, first=data, second=data, dtypes=FLOATS, **attributes):
     return Row(op, dtypes, samples, invalid, Accuracy.POINTWISE, gradient=False, of_shape=of_shape)
 
 
+def approximate_equality():
+    row = paired("ApproximateEqual", tolerance=1.5)
+    on_the_bound = call(given([1.5, 2]), given([0, 0]), tolerance=1.5)
+    return replace(row, samples=[*row.samples, on_the_bound])
+
+
 def sweep(op, low, high, edges=(), **options):
     """A function on its whole domain, and at the places where its formula changes."""
     row = unary(op, values=lambda *shape: between(low, high, *shape), **options)
@@ -202,7 +208,7 @@ LOGIC = [
     *(predicate(op) for op in ("Less", "LessEqual", "Greater", "GreaterEqual")),
     unary("LogicalNot", BOOL),
     *(binary(op, BOOL) for op in ("LogicalAnd", "LogicalOr")),
-    paired("ApproximateEqual", tolerance=1.5),
+    approximate_equality(),
     *(
         Row(
             op,

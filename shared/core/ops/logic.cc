@@ -42,7 +42,7 @@ Value select_rows_or_elements(Op& op) {
 
 Value approximately_equal(Op& op) {
   require_shape(op.input(1), "y", op.input(0).shape());
-  return abs(op.input(0) - op.input(1)) < op.attribute<float>("tolerance");
+  return abs(op.input(0) - op.input(1)) <= op.attribute<float>("tolerance");
 }
 
 Value check_numerics(Op& op) {
