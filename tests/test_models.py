@@ -84,7 +84,7 @@ def test_steady_mlp_step_is_one_small_cluster_that_compiles_nothing(gpu):
         assert step["clusters_run"] == step["replays"] == 1
         assert 0 < step["dispatches"] <= 30
         assert step["shader_compiles"] == step["plans_built"] == 0
-        assert step["submits"] >= 1
+        assert step["submits"] == 2  # The batch with the step, and the callback's read of the loss.
 
 
 @pytest.mark.once

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -103,7 +104,9 @@ class DeviceFixture {
     return list;
   }
 
-  void run_list(CommandList& list) const { device->wait(device->submit(list)); }
+  Ticket submit(CommandList& list) const { return device->submit(std::array{&list}); }
+
+  void run_list(CommandList& list) const { device->wait(submit(list)); }
 
   template <typename Commands>
   void run(const Commands& commands) const {

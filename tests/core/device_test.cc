@@ -131,11 +131,29 @@ TEST_CASE_FIXTURE(DeviceFixture, "lists run in order, and tickets count them") {
   for (Ticket ticket = before + 1; ticket <= before + 20; ++ticket) {
     lists.push_back(
         record([&](CommandList& list) { list.dispatch(*add, {parameters.get()}, 1, 1); }));
-    CHECK(device->submit(*lists.back()) == ticket);
+    CHECK(submit(*lists.back()) == ticket);
   }
   device->wait(before + 20);
   CHECK(device->completed() == before + 20);
   CHECK(contents_of(*heap) == count_from(20, kGroupSize));
+}
+
+TEST_CASE_FIXTURE(DeviceFixture, "a list sees the uploads that share its submit") {
+  const auto add = adder();
+  const auto heap = heap_of(Words(kGroupSize));
+  const auto values = upload_of(count_from(0, kGroupSize));
+  const auto staged = parameters_of({0, 0, 0, 0, 7});
+  const auto parameters = device->create_buffer(BufferKind::parameters, staged->size());
+  bind({heap.get()});
+  const auto uploads = record([&](CommandList& list) {
+    list.copy({heap.get()}, {values.get()}, values->size());
+    list.copy({parameters.get()}, {staged.get()}, staged->size());
+  });
+  const auto work =
+      record([&](CommandList& list) { list.dispatch(*add, {parameters.get()}, 1, 1); });
+  const Ticket before = device->completed();
+  CHECK(device->submit(std::array{uploads.get(), work.get()}) == before + 1);
+  CHECK(contents_of(*heap) == count_from(7, kGroupSize));
 }
 
 TEST_CASE_FIXTURE(DeviceFixture, "threads wait together for long work, which timestamps measure") {
@@ -165,7 +183,7 @@ TEST_CASE_FIXTURE(DeviceFixture, "threads wait together for long work, which tim
 
   double last_end = 0;
   for (int replay = 0; replay < 2; ++replay) {
-    const Ticket ticket = device->submit(*list);
+    const Ticket ticket = submit(*list);
     std::vector<std::future<Words>> waiters(4);
     for (std::future<Words>& waiter : waiters) {
       waiter = std::async(std::launch::async, [&] {
@@ -216,7 +234,7 @@ TEST_CASE_FIXTURE(DeviceFixture, "misuse is an error that never reaches the driv
     refused("upload", [&] { list.copy({parameters.get()}, {heap.get()}, 4); });
     refused("leaves", [&] { list.copy({heap.get(), 1}, {parameters.get()}, kGroupBytes); });
     refused("timestamps", [&] { list.timestamp(); });
-    refused("before its end", [&] { device->submit(list); });
+    refused("before its end", [&] { submit(list); });
     refused("never issued", [&] { device->wait(device->completed() + 1); });
     list.dispatch(*add, {parameters.get()}, 1, 1);
   });
@@ -228,7 +246,7 @@ TEST_CASE_FIXTURE(DeviceFixture, "a forked child gets an error instead of a hang
   const pid_t child = fork();
   if (child == 0) {
     try {
-      device->submit(*list);
+      submit(*list);
     } catch (const Error& error) {
       _exit(static_cast<int>(error.code()));
     }

@@ -50,6 +50,7 @@ MISUSES = {
     "rewrite_descriptor_in_flight": "descriptor 0 is rewritten while in flight",
     "replay_with_released_buffer": "was released after it was recorded",
     "replay_with_new_descriptor": "descriptor 0 was rewritten after it was recorded",
+    "execute_two_lists_at_once": "in state COPY_DEST for the next list of its call",
     "draw": "not simulated: method 12 of ID3D12GraphicsCommandList",
 }
 

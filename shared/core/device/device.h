@@ -144,8 +144,9 @@ class Device {
   virtual void bind_heaps(std::span<Buffer* const> heaps) = 0;
 
   // A list starts after all earlier lists and sees their writes. Once its ticket is complete, the
-  // host sees what it wrote to readback buffers.
-  virtual Ticket submit(CommandList& list) = 0;
+  // host sees what it wrote to readback buffers. The lists share one call to the driver and one
+  // ticket. All but the last may only copy from upload buffers.
+  virtual Ticket submit(std::span<CommandList* const> lists) = 0;
   virtual Ticket completed() = 0;
   virtual void wait(Ticket ticket) = 0;
 };

@@ -80,6 +80,12 @@ void Queue::add_spare_list() {
 }
 
 CommandList& Queue::open(bool barrier) {
+  CommandList& list = open_for_uploads(barrier);
+  open_.has_only_uploads = false;
+  return list;
+}
+
+CommandList& Queue::open_for_uploads(bool barrier) {
   if (open_.list) {
     if (barrier) {
       open_.list->barrier();
@@ -101,7 +107,8 @@ void Queue::upload(BufferOffset target, std::span<const std::byte> bytes) {
     const size_t count = std::min(bytes.size() - done, kMaxStagedBytes);
     const BufferOffset place = stage(count);
     std::memcpy(place.buffer->mapped() + place.offset, &bytes[done], count);
-    open(/*barrier=*/done == 0).copy({target.buffer, target.offset + done}, place, count);
+    CommandList& list = open_for_uploads(/*barrier=*/done == 0);
+    list.copy({target.buffer, target.offset + done}, place, count);
   }
 }
 
@@ -120,23 +127,18 @@ void Queue::account(size_t dispatches, double cost) {
 
 Ticket Queue::flush() {
   if (open_.list) {
-    CommandList& list = *open_.list;
-    open_dispatches_ = 0;
-    open_cost_ = 0;
-    try {
-      list.end();
-      submit(list, std::exchange(open_, {}));
-    } catch (const Error& error) {
-      fail_with_lost_work(error);
-    }
+    submit(nullptr);
   }
   return last_ticket_;
 }
 
 Ticket Queue::submit_recorded(CommandList& list, std::shared_ptr<const void> owner) {
-  flush();
+  if (!open_.has_only_uploads) {
+    flush();
+  }
   retire();
-  submit(list, {.retained = {std::move(owner)}});
+  retain(std::move(owner));
+  submit(&list);
   ++progress_;
   return last_ticket_;
 }
@@ -151,8 +153,23 @@ void Queue::shrink() {
   }
 }
 
-void Queue::submit(CommandList& list, Submission submission) {
-  last_ticket_ = device_->submit(list);
+void Queue::submit(CommandList* recorded) {
+  Submission submission = std::exchange(open_, {});
+  open_dispatches_ = 0;
+  open_cost_ = 0;
+  std::vector<CommandList*> lists = {submission.list.get(), recorded};
+  std::erase(lists, nullptr);
+  try {
+    if (submission.list) {
+      submission.list->end();
+    }
+    last_ticket_ = device_->submit(lists);
+  } catch (const Error& error) {
+    if (submission.list) {
+      fail_with_lost_work(error);
+    }
+    throw;
+  }
   ++counters().submits;
   submission.ticket = last_ticket_;
   in_flight_.push_back(std::move(submission));

@@ -36,7 +36,7 @@ class Queue {
   // Counts work in the open list, and submits it once there is enough to keep the device busy.
   void account(size_t dispatches, double cost);
 
-  // Both return a ticket that covers all work so far.
+  // Both return a ticket that covers all work so far. Uploads share the recorded list's submit.
   Ticket flush();
   Ticket submit_recorded(CommandList& list, std::shared_ptr<const void> owner);
 
@@ -54,6 +54,7 @@ class Queue {
     Ticket ticket = 0;
     std::unique_ptr<CommandList> list;
     std::vector<std::shared_ptr<const void>> retained;
+    bool has_only_uploads = true;
   };
 
   struct Page {
@@ -61,7 +62,9 @@ class Queue {
     Ticket last_use = 0;
   };
 
-  void submit(CommandList& list, Submission submission);
+  CommandList& open_for_uploads(bool barrier);
+  // Submits the open list and then `recorded`, of which one may be missing.
+  void submit(CommandList* recorded);
   bool add_page();
   void turn_page();
   void add_spare_list();

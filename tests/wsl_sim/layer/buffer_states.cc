@@ -95,6 +95,15 @@ void BufferStates::unordered_access_barrier(const BufferPointer& buffer) {
   }
 }
 
+void BufferStates::require_first_states() const {
+  for (const auto& [buffer, tracked] : buffers_) {
+    if (tracked.state != first_state(buffer->heap_type)) {
+      not_simulated("a list that leaves ", buffer->name(), " in state ", name_of(tracked.state),
+                    " for the next list of its call");
+    }
+  }
+}
+
 BufferStates::Tracked& BufferStates::track(const BufferPointer& buffer) {
   return buffers_.try_emplace(buffer, Tracked{.state = first_state(buffer->heap_type)})
       .first->second;

@@ -26,6 +26,9 @@ class BufferStates {
   // Null stands for all buffers.
   void unordered_access_barrier(const BufferPointer& buffer);
 
+  // Nothing decays between the lists of one call, so a list that another follows must restore all.
+  void require_first_states() const;
+
  private:
   struct Tracked {
     D3D12_RESOURCE_STATES state;

@@ -33,9 +33,12 @@ CommandList::CommandList(Vkd3dObject<Interface> inner, std::shared_ptr<DeviceSta
   start_recording(allocator);
 }
 
-void CommandList::submit(D3D12_COMMAND_LIST_TYPE queue_type, uint64_t submission) {
+void CommandList::submit(D3D12_COMMAND_LIST_TYPE queue_type, uint64_t submission, bool is_last) {
   require(lease_ == nullptr, "an open command list is submitted");
   require(queue_type == type_, "a command list and its queue differ in type");
+  if (!is_last) {
+    recording_->require_first_states();
+  }
   recording_->submit(submission);
 }
 

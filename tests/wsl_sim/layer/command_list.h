@@ -19,7 +19,7 @@ class CommandList : public ComObject<CommandList, ID3D12GraphicsCommandList> {
               std::shared_ptr<CommandAllocator::Lease> lease);
 
   ID3D12CommandList* inner() const { return inner_.get(); }
-  void submit(D3D12_COMMAND_LIST_TYPE queue_type, uint64_t submission);
+  void submit(D3D12_COMMAND_LIST_TYPE queue_type, uint64_t submission, bool is_last);
   Recording& recording();
 
  private:

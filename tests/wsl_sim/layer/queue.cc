@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <vector>
 
 #include "command_list.h"
 
@@ -141,20 +142,19 @@ CommandQueue::CommandQueue(Vkd3dObject<ID3D12CommandQueue> inner, const DeviceSt
       type_(type) {}
 
 void CommandQueue::execute(UINT count, ID3D12CommandList* const* lists) {
-  // Buffers keep their states between the lists of one call, which BufferStates does not follow.
-  if (count != 1) {
-    not_simulated("executing ", count, " command lists in one call");
-  }
-  CommandList& list = CommandList::from(lists[0]);
   meet(Point::submit);
   if (!gpu_accepts_work()) {
     return;
   }
   const uint64_t submission = ++timeline_->submitted;
-  list.submit(type_, submission);
+  std::vector<ID3D12CommandList*> inner_lists;
+  for (UINT index = 0; index < count; ++index) {
+    CommandList& list = CommandList::from(lists[index]);
+    list.submit(type_, submission, /*is_last=*/index + 1 == count);
+    inner_lists.push_back(list.inner());
+  }
   lifetime_.dependency()->use_in(submission);
-  ID3D12CommandList* inner_list = list.inner();
-  inner_.call(&ID3D12CommandQueue::ExecuteCommandLists, 1, &inner_list);
+  inner_.call(&ID3D12CommandQueue::ExecuteCommandLists, count, inner_lists.data());
 }
 
 HRESULT CommandQueue::signal(ID3D12Fence* fence, UINT64 value) {

@@ -45,6 +45,8 @@ class Recording {
   // The list's timestamps will say that it took `factor` times as long.
   void scale_time(double factor) { time_scale_ = factor; }
 
+  void require_first_states() const { states_.require_first_states(); }
+
   // Takes time in proportion to the objects that the list uses, not to its commands.
   void submit(uint64_t submission);
 

@@ -1,4 +1,5 @@
 // Runs one named use or misuse of Direct3D 12. test_checks.py says how each must end.
+#include <array>
 #include <iostream>
 #include <map>
 #include <string>
@@ -142,6 +143,13 @@ void replay_with_new_descriptor(Rig& rig) {
   rig.execute();
 }
 
+void execute_two_lists_at_once(Rig& rig) {
+  rig.copy(rig.data, rig.upload);
+  rig.list->Close();
+  const std::array<ID3D12CommandList*, 2> lists = {rig.list, rig.list};
+  rig.queue->ExecuteCommandLists(lists.size(), lists.data());
+}
+
 using Scenario = void (*)(Rig&);
 
 std::map<std::string, Scenario> all_scenarios() {
@@ -196,6 +204,7 @@ std::map<std::string, Scenario> all_scenarios() {
       {"replay_with_released_buffer", replay_with_released_buffer},
       {"replay_with_new_descriptor", replay_with_new_descriptor},
 
+      {"execute_two_lists_at_once", execute_two_lists_at_once},
       {"draw", [](Rig& rig) { rig.list->DrawInstanced(3, 1, 0, 0); }},
   };
 }

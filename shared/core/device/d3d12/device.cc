@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <limits>
+#include <vector>
 
 #include "base/error.h"
 #include "device/common.h"
@@ -63,11 +64,15 @@ class D3d12Device final : public Device {
 
   void bind_heaps(std::span<Buffer* const> heaps) override { bindings_.set_heaps(heaps); }
 
-  // Direct3D 12 finishes one ExecuteCommandLists call before it starts the next.
-  Ticket submit(CommandList& list) override {
+  // Direct3D 12 finishes one ExecuteCommandLists call before it starts the next. Within a call
+  // only barriers keep lists apart: each ends with a transition of every buffer that it copied to.
+  Ticket submit(std::span<CommandList* const> lists) override {
     check_not_forked();
-    ID3D12CommandList* commands = static_cast<D3d12CommandList&>(list).closed_list();
-    queue_->ExecuteCommandLists(1, &commands);
+    std::vector<ID3D12CommandList*> commands;
+    for (CommandList* list : lists) {
+      commands.push_back(static_cast<D3d12CommandList*>(list)->closed_list());
+    }
+    queue_->ExecuteCommandLists(static_cast<UINT>(commands.size()), commands.data());
     const Ticket ticket = submitted_ + 1;
     check(queue_->Signal(fence_.Get(), ticket), "submit work", device_);
     submitted_ = ticket;

@@ -70,9 +70,12 @@ class VulkanDevice final : public Device {
     heaps_.write(device_, slots);
   }
 
-  Ticket submit(CommandList& list) override {
+  Ticket submit(std::span<CommandList* const> lists) override {
     check_not_forked();
-    VkCommandBuffer commands = static_cast<VulkanCommandList&>(list).closed_list();
+    std::vector<VkCommandBuffer> commands;
+    for (CommandList* list : lists) {
+      commands.push_back(static_cast<VulkanCommandList*>(list)->closed_list());
+    }
     VkSemaphore timeline = timeline_.get();
     const Ticket ticket = submitted_ + 1;
     const VkTimelineSemaphoreSubmitInfo signal{
@@ -81,8 +84,8 @@ class VulkanDevice final : public Device {
         .pSignalSemaphoreValues = &ticket};
     const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                             .pNext = &signal,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &commands,
+                            .commandBufferCount = static_cast<uint32_t>(commands.size()),
+                            .pCommandBuffers = commands.data(),
                             .signalSemaphoreCount = 1,
                             .pSignalSemaphores = &timeline};
     check(device_.vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "submit work");
