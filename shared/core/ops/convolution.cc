@@ -34,8 +34,8 @@ Shape grouped_filter_shape(Filter kind, const Shape& filter, int64_t channels) {
 Geometry make_geometry(const Op& op, Filter kind, const Shape& input, const Shape& given_filter,
                        ErrorCode stride_error) {
   const ImageLayout layout(op);
-  const Shape strides = layout.to_nhwc(op.attribute<Shape>("strides"), "strides");
-  const Shape dilations = layout.to_nhwc(op.attribute<Shape>("dilations"), "dilations");
+  const Shape strides = layout.to_channels_last(op.attribute<Shape>("strides"), "strides");
+  const Shape dilations = layout.to_channels_last(op.attribute<Shape>("dilations"), "dilations");
   if (!is_spatial(strides) || !is_spatial(dilations)) {
     fail(stride_error, "strides and dilations must be 1 for the batch and the channels");
   }
@@ -54,7 +54,7 @@ Geometry make_geometry(const Op& op, Filter kind, const Shape& input, const Shap
 }
 
 Value output_gradient(const Op& op, const Geometry& geometry) {
-  Value gradient = ImageLayout(op).to_nhwc(op.input(2));
+  Value gradient = ImageLayout(op).to_channels_last(op.input(2));
   require_shape(gradient, "out_backprop, as NHWC,",
                 output_shape(geometry.window, geometry.filter[3]));
   return gradient;
@@ -66,20 +66,21 @@ Shape input_sizes(Op& op, Filter kind) {
   const Shape sizes = shape_input(op, 0);
   if (kind == Filter::grouped && sizes.size() == 2) {
     require_rank(op.input(1), "the filter", 4);
-    return {layout.to_nhwc(op.input(2)).dim(0), sizes[0], sizes[1], op.input(1).dim(2)};
+    return {layout.to_channels_last(op.input(2)).dim(0), sizes[0], sizes[1], op.input(1).dim(2)};
   }
-  return layout.to_nhwc(sizes, "input_sizes");
+  return layout.to_channels_last(sizes, "input_sizes");
 }
 
 template <Filter kKind>
 Value forward(Op& op) {
   const ImageLayout layout(op);
-  const Value input = layout.to_nhwc(op.input(0));
+  const Value input = layout.to_channels_last(op.input(0));
   const Value filter = op.input(1);
   const ErrorCode stride_error =
       kKind == Filter::grouped ? ErrorCode::unimplemented : ErrorCode::invalid_argument;
   const Geometry geometry = make_geometry(op, kKind, input.shape(), filter.shape(), stride_error);
-  return layout.from_nhwc(convolution(input, reshape(filter, geometry.filter), geometry.window));
+  return layout.from_channels_last(
+      convolution(input, reshape(filter, geometry.filter), geometry.window));
 }
 
 template <Filter kKind>
@@ -90,12 +91,12 @@ Value input_gradient(Op& op) {
   const Value gradient =
       convolution_input_gradient(output_gradient(op, geometry), reshape(filter, geometry.filter),
                                  geometry.window, geometry.groups);
-  return ImageLayout(op).from_nhwc(gradient);
+  return ImageLayout(op).from_channels_last(gradient);
 }
 
 template <Filter kKind>
 Value filter_gradient(Op& op) {
-  const Value input = ImageLayout(op).to_nhwc(op.input(0));
+  const Value input = ImageLayout(op).to_channels_last(op.input(0));
   const Shape filter = shape_input(op, 1);
   const Geometry geometry =
       make_geometry(op, kKind, input.shape(), filter, ErrorCode::invalid_argument);

@@ -111,24 +111,24 @@ int64_t blocks_in(int64_t length, int64_t block) {
 
 Value space_to_depth(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
+  const Value x = layout.to_channels_last(op.input(0));
   const int64_t block = block_size(op);
   const int64_t rows = blocks_in(x.dim(1), block);
   const int64_t columns = blocks_in(x.dim(2), block);
   const Value blocks = reshape(x, {x.dim(0), rows, block, columns, block, x.dim(3)});
   const Shape shape = {x.dim(0), rows, columns, element_count({block, block, x.dim(3)})};
-  return layout.from_nhwc(reshape(transpose(blocks, {0, 1, 3, 2, 4, 5}), shape));
+  return layout.from_channels_last(reshape(transpose(blocks, {0, 1, 3, 2, 4, 5}), shape));
 }
 
 Value depth_to_space(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
+  const Value x = layout.to_channels_last(op.input(0));
   const int64_t block = block_size(op);
   const int64_t channels = blocks_in(x.dim(3), block * block);
   const Value blocks = reshape(x, {x.dim(0), x.dim(1), x.dim(2), block, block, channels});
   const Shape shape = {x.dim(0), element_count({x.dim(1), block}), element_count({x.dim(2), block}),
                        channels};
-  return layout.from_nhwc(reshape(transpose(blocks, {0, 1, 3, 2, 4, 5}), shape));
+  return layout.from_channels_last(reshape(transpose(blocks, {0, 1, 3, 2, 4, 5}), shape));
 }
 
 // SpaceToBatch and BatchToSpace take only images and square blocks, unlike their ND forms.

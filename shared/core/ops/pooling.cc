@@ -18,7 +18,7 @@ WindowSizes pool_sizes(Op& op, const Shape& input) {
   const auto numbers = [&](std::string_view name, int from_end) {
     const Shape given = op.has_attribute(name) ? op.attribute<Shape>(name)
                                                : op.integers(op.input_count() - from_end);
-    return layout.to_nhwc(given, name);
+    return layout.to_channels_last(given, name);
   };
   WindowSizes sizes{.input = input, .taps = numbers("ksize", 2), .strides = numbers("strides", 1)};
   require(std::ranges::min(joined({sizes.taps, sizes.strides})) > 0,
@@ -50,38 +50,38 @@ Value max_across_channels(const Value& x, const WindowSizes& sizes) {
 
 Value max_pool_op(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
+  const Value x = layout.to_channels_last(op.input(0));
   const WindowSizes sizes = pool_sizes(op, x.shape());
   if (sizes.taps[3] != 1) {
-    return layout.from_nhwc(max_across_channels(x, sizes));
+    return layout.from_channels_last(max_across_channels(x, sizes));
   }
   const Window window = pool_window(op, sizes);
   if (is_float(x.dtype())) {
-    return layout.from_nhwc(max_pool(x, window));
+    return layout.from_channels_last(max_pool(x, window));
   }
-  return layout.from_nhwc(
+  return layout.from_channels_last(
       reduce(taps_under(x, window, lowest_scalar(x.dtype())), Reducer::max, {2, 4}));
 }
 
 Value max_pool_gradient_op(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
-  const Value dy = layout.to_nhwc(op.input(2));
+  const Value x = layout.to_channels_last(op.input(0));
+  const Value dy = layout.to_channels_last(op.input(2));
   const Window window = pool_window(op, pool_sizes(op, x.shape()));
   require_shape(dy, "grad, as NHWC,", output_shape(window, x.dim(3)));
   require_shape(op.input(1), "orig_output", op.input(2).shape());
-  return layout.from_nhwc(max_pool_gradient(x, dy, window));
+  return layout.from_channels_last(max_pool_gradient(x, dy, window));
 }
 
 Value max_pool_second_gradient(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
+  const Value x = layout.to_channels_last(op.input(0));
   const Window window = pool_window(op, pool_sizes(op, x.shape()));
-  require_shape(layout.to_nhwc(op.input(1)), "orig_output, as NHWC,",
+  require_shape(layout.to_channels_last(op.input(1)), "orig_output, as NHWC,",
                 output_shape(window, x.dim(3)));
   require_shape(op.input(2), "grad", op.input(0).shape());
-  const Value gradient = flatten(layout.to_nhwc(op.input(2)));
-  return layout.from_nhwc(gather(gradient, max_pool_positions(x, window), 0));
+  const Value gradient = flatten(layout.to_channels_last(op.input(2)));
+  return layout.from_channels_last(gather(gradient, max_pool_positions(x, window), 0));
 }
 
 // For each output position, the number of taps that are not on padding.
@@ -106,18 +106,18 @@ Value divided_by_window_area(const Value& x, const Window& window) {
 
 Value average_pool(Op& op) {
   const ImageLayout layout(op);
-  const Value x = layout.to_nhwc(op.input(0));
+  const Value x = layout.to_channels_last(op.input(0));
   const Window window = pool_window(op, pool_sizes(op, x.shape()));
-  return layout.from_nhwc(divided_by_window_area(sum_pool(x, window), window));
+  return layout.from_channels_last(divided_by_window_area(sum_pool(x, window), window));
 }
 
 Value average_pool_gradient(Op& op) {
   const ImageLayout layout(op);
-  const Shape input = layout.to_nhwc(shape_input(op, 0), "orig_input_shape");
-  const Value dy = layout.to_nhwc(op.input(1));
+  const Shape input = layout.to_channels_last(shape_input(op, 0), "orig_input_shape");
+  const Value dy = layout.to_channels_last(op.input(1));
   const Window window = pool_window(op, pool_sizes(op, input));
   require_shape(dy, "grad, as NHWC,", output_shape(window, input[3]));
-  return layout.from_nhwc(sum_pool_gradient(divided_by_window_area(dy, window), window));
+  return layout.from_channels_last(sum_pool_gradient(divided_by_window_area(dy, window), window));
 }
 
 }  // namespace

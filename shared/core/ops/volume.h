@@ -1,25 +1,13 @@
 // What convolution and pooling in three dimensions share.
 #pragma once
 
-#include <string_view>
-
 #include "ops/window.h"
 
 namespace tfdml {
 
-// Converts between the op's data format and NDHWC.
-class VolumeLayout {
- public:
-  explicit VolumeLayout(const Op& op);
-
-  Value to_ndhwc(const Value& volumes) const;
-  Value from_ndhwc(const Value& volumes) const;
-  // Reorders a shape or another list with a number for each axis.
-  Shape to_ndhwc(const Shape& numbers, std::string_view name) const;
-
- private:
-  bool channels_first_;
-};
+inline ImageLayout volume_layout(const Op& op) {
+  return ImageLayout(op, /*rank=*/5);
+}
 
 // A window over NDHWC volumes, taken apart.
 struct VolumeWindow {

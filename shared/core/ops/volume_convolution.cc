@@ -15,9 +15,9 @@ class Geometry {
  public:
   // The input's shape is in NDHWC order.
   Geometry(const Op& op, const Shape& input, const Shape& filter) : filter_(filter) {
-    const VolumeLayout layout(op);
-    const Shape strides = layout.to_ndhwc(op.attribute<Shape>("strides"), "strides");
-    const Shape dilations = layout.to_ndhwc(op.attribute<Shape>("dilations"), "dilations");
+    const ImageLayout layout = volume_layout(op);
+    const Shape strides = layout.to_channels_last(op.attribute<Shape>("strides"), "strides");
+    const Shape dilations = layout.to_channels_last(op.attribute<Shape>("dilations"), "dilations");
     require(is_volumetric(strides) && is_volumetric(dilations),
             "strides and dilations must be 1 for the batch and the channels");
     require(filter.size() == 5 && element_count(filter) > 0,
@@ -61,7 +61,7 @@ class Geometry {
 
   // Input 2 of both gradient ops, as images.
   Value output_gradient(const Op& op) const {
-    const Value gradient = VolumeLayout(op).to_ndhwc(op.input(2));
+    const Value gradient = volume_layout(op).to_channels_last(op.input(2));
     require_shape(gradient, "out_backprop, as NDHWC,", result_shape());
     return reshape(gradient, output_shape(plane_window(), filter_[4]));
   }
@@ -75,12 +75,12 @@ class Geometry {
 };
 
 Value forward(Op& op) {
-  const VolumeLayout layout(op);
-  const Value input = layout.to_ndhwc(op.input(0));
+  const ImageLayout layout = volume_layout(op);
+  const Value input = layout.to_channels_last(op.input(0));
   const Geometry geometry(op, input.shape(), op.input(1).shape());
   const Value images = convolution(geometry.as_images(input), geometry.as_plane_filter(op.input(1)),
                                    geometry.plane_window());
-  return layout.from_ndhwc(reshape(images, geometry.result_shape()));
+  return layout.from_channels_last(reshape(images, geometry.result_shape()));
 }
 
 // The V2 ops take a shape where the first generation takes a tensor of that shape.
@@ -89,17 +89,18 @@ Shape wanted_shape(Op& op, int index) {
 }
 
 Value input_gradient(Op& op) {
-  const VolumeLayout layout(op);
+  const ImageLayout layout = volume_layout(op);
   const Value filter = op.input(1);
-  const Geometry geometry(op, layout.to_ndhwc(wanted_shape(op, 0), "input_sizes"), filter.shape());
+  const Geometry geometry(op, layout.to_channels_last(wanted_shape(op, 0), "input_sizes"),
+                          filter.shape());
   const Value images =
       convolution_input_gradient(geometry.output_gradient(op), geometry.as_plane_filter(filter),
                                  geometry.plane_window(), geometry.groups());
-  return layout.from_ndhwc(geometry.summed_into_volumes(images));
+  return layout.from_channels_last(geometry.summed_into_volumes(images));
 }
 
 Value filter_gradient(Op& op) {
-  const Value input = VolumeLayout(op).to_ndhwc(op.input(0));
+  const Value input = volume_layout(op).to_channels_last(op.input(0));
   const Geometry geometry(op, input.shape(), wanted_shape(op, 1));
   return geometry.as_volume_filter(
       convolution_filter_gradient(geometry.as_images(input), geometry.output_gradient(op),

@@ -47,9 +47,9 @@ struct Stages {
 
 // The input's shape is in NDHWC order.
 Stages stages_of(const Op& op, const Shape& input) {
-  const VolumeLayout layout(op);
-  const Shape taps = layout.to_ndhwc(op.attribute<Shape>("ksize"), "ksize");
-  const Shape strides = layout.to_ndhwc(op.attribute<Shape>("strides"), "strides");
+  const ImageLayout layout = volume_layout(op);
+  const Shape taps = layout.to_channels_last(op.attribute<Shape>("ksize"), "ksize");
+  const Shape strides = layout.to_channels_last(op.attribute<Shape>("strides"), "strides");
   require(std::ranges::min(taps) > 0, "ksize must be positive, but is ", taps);
   if (!is_volumetric(taps) || !is_volumetric(strides)) {
     fail(ErrorCode::unimplemented, "this op cannot pool across the batch or the channels");
@@ -58,40 +58,40 @@ Stages stages_of(const Op& op, const Shape& input) {
 }
 
 Value pooled_input(const Op& op, int index, std::string_view name, const Stages& stages) {
-  Value pooled = VolumeLayout(op).to_ndhwc(op.input(index));
+  Value pooled = volume_layout(op).to_channels_last(op.input(index));
   require_shape(pooled, cat(name, ", as NDHWC,"), stages.window.output_shape(stages.channels));
   return pooled;
 }
 
 Value max_pool_op(Op& op) {
-  const VolumeLayout layout(op);
-  const Value x = layout.to_ndhwc(op.input(0));
-  return layout.from_ndhwc(stages_of(op, x.shape()).both(max_pool, x));
+  const ImageLayout layout = volume_layout(op);
+  const Value x = layout.to_channels_last(op.input(0));
+  return layout.from_channels_last(stages_of(op, x.shape()).both(max_pool, x));
 }
 
 Value max_pool_gradient_op(Op& op) {
-  const VolumeLayout layout(op);
-  const Value x = layout.to_ndhwc(op.input(0));
+  const ImageLayout layout = volume_layout(op);
+  const Value x = layout.to_channels_last(op.input(0));
   const Stages stages = stages_of(op, x.shape());
   pooled_input(op, 1, "orig_output", stages);
   const Value dy = stages.as_across_output(pooled_input(op, 2, "grad", stages));
   const Value planes = max_pool_gradient(stages.first(max_pool, x), dy, stages.across());
   const Value dx = max_pool_gradient(stages.as_within_input(x), stages.as_within_output(planes),
                                      stages.within());
-  return layout.from_ndhwc(reshape(dx, x.shape()));
+  return layout.from_channels_last(reshape(dx, x.shape()));
 }
 
 // The elements of `grad` that lie where the input has its maxima.
 Value max_pool_second_gradient(Op& op) {
-  const VolumeLayout layout(op);
-  const Value x = layout.to_ndhwc(op.input(0));
+  const ImageLayout layout = volume_layout(op);
+  const Value x = layout.to_channels_last(op.input(0));
   const Stages stages = stages_of(op, x.shape());
   const Value pooled = pooled_input(op, 1, "orig_output", stages);
   require_shape(op.input(2), "grad", op.input(0).shape());
   const Value in_planes = max_pool_positions(stages.first(max_pool, x), stages.across());
   const Value in_input = gather(flatten(stages.first(max_pool_positions, x)), in_planes, 0);
-  const Value picked = gather(flatten(layout.to_ndhwc(op.input(2))), in_input, 0);
-  return layout.from_ndhwc(reshape(picked, pooled.shape()));
+  const Value picked = gather(flatten(layout.to_channels_last(op.input(2))), in_input, 0);
+  return layout.from_channels_last(reshape(picked, pooled.shape()));
 }
 
 // Divides by the number of taps that are not on padding.
@@ -102,20 +102,20 @@ Value divided_by_window_size(const Value& x, VolumeWindow window) {
 }
 
 Value average_pool(Op& op) {
-  const VolumeLayout layout(op);
-  const Value x = layout.to_ndhwc(op.input(0));
+  const ImageLayout layout = volume_layout(op);
+  const Value x = layout.to_channels_last(op.input(0));
   const Stages stages = stages_of(op, x.shape());
-  return layout.from_ndhwc(divided_by_window_size(stages.both(sum_pool, x), stages.window));
+  return layout.from_channels_last(divided_by_window_size(stages.both(sum_pool, x), stages.window));
 }
 
 Value average_pool_gradient(Op& op) {
-  const VolumeLayout layout(op);
-  const Shape input = layout.to_ndhwc(shape_input(op, 0), "orig_input_shape");
+  const ImageLayout layout = volume_layout(op);
+  const Shape input = layout.to_channels_last(shape_input(op, 0), "orig_input_shape");
   const Stages stages = stages_of(op, input);
   const Value shares = divided_by_window_size(pooled_input(op, 1, "grad", stages), stages.window);
   const Value planes = sum_pool_gradient(stages.as_across_output(shares), stages.across());
   const Value dx = sum_pool_gradient(stages.as_within_output(planes), stages.within());
-  return layout.from_ndhwc(reshape(dx, input));
+  return layout.from_channels_last(reshape(dx, input));
 }
 
 }  // namespace

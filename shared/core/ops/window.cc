@@ -1,6 +1,7 @@
 #include "ops/window.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/arithmetic.h"
 #include "graph/patches.h"
@@ -23,7 +24,7 @@ std::vector<Padding> explicit_paddings(const Op& op) {
   require(std::ranges::min(amounts) >= 0 && std::ranges::max(amounts) <= INT32_MAX,
           "explicit_paddings is out of range: ", amounts);
   std::vector<Padding> paddings;
-  for (const int64_t axis : ImageLayout(op).to_nhwc({0, 1, 2, 3}, "the axes")) {
+  for (const int64_t axis : ImageLayout(op).to_channels_last({0, 1, 2, 3}, "the axes")) {
     paddings.push_back({.before = amounts[2 * axis], .after = amounts[2 * axis + 1]});
   }
   require(padded_length(0, paddings[0]) == 0 && padded_length(0, paddings[3]) == 0,
@@ -58,23 +59,31 @@ WindowAxis make_axis(const Op& op, const WindowSizes& sizes, int64_t index) {
 
 }  // namespace
 
-ImageLayout::ImageLayout(const Op& op)
-    : to_nhwc_(has_channels_first(op) ? Axes{0, 2, 3, 1} : Axes{0, 1, 2, 3}),
-      from_nhwc_(has_channels_first(op) ? Axes{0, 3, 1, 2} : Axes{0, 1, 2, 3}) {}
-
-Value ImageLayout::to_nhwc(const Value& images) const {
-  require_rank(images, "a batch of images", 4);
-  return transpose(images, to_nhwc_);
+ImageLayout::ImageLayout(const Op& op, int64_t rank) : to_channels_last_(rank) {
+  std::iota(to_channels_last_.begin(), to_channels_last_.end(), 0);
+  from_channels_last_ = to_channels_last_;
+  if (op.has_attribute("data_format") && has_channels_first(op)) {
+    std::rotate(to_channels_last_.begin() + 1, to_channels_last_.begin() + 2,
+                to_channels_last_.end());
+    std::rotate(from_channels_last_.begin() + 1, from_channels_last_.end() - 1,
+                from_channels_last_.end());
+  }
 }
 
-Value ImageLayout::from_nhwc(const Value& images) const {
-  return transpose(images, from_nhwc_);
+Value ImageLayout::to_channels_last(const Value& images) const {
+  require_rank(images, "a batch of images", std::ssize(to_channels_last_));
+  return transpose(images, to_channels_last_);
 }
 
-Shape ImageLayout::to_nhwc(const Shape& numbers, std::string_view name) const {
-  require(numbers.size() == 4, name, " must have 4 numbers, but is ", numbers);
+Value ImageLayout::from_channels_last(const Value& images) const {
+  return transpose(images, from_channels_last_);
+}
+
+Shape ImageLayout::to_channels_last(const Shape& numbers, std::string_view name) const {
+  require(numbers.size() == to_channels_last_.size(), name, " must have ", to_channels_last_.size(),
+          " numbers, but is ", numbers);
   Shape reordered;
-  for (const int64_t axis : to_nhwc_) {
+  for (const int64_t axis : to_channels_last_) {
     reordered.push_back(numbers[axis]);
   }
   return reordered;

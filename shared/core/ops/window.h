@@ -7,19 +7,19 @@
 
 namespace tfdml {
 
-// Converts between the op's data format and NHWC, which the primitives use.
+// Converts between the op's data format and NHWC or NDHWC, which the primitives use.
 class ImageLayout {
  public:
-  explicit ImageLayout(const Op& op);
+  explicit ImageLayout(const Op& op, int64_t rank = 4);
 
-  Value to_nhwc(const Value& images) const;
-  Value from_nhwc(const Value& images) const;
+  Value to_channels_last(const Value& images) const;
+  Value from_channels_last(const Value& images) const;
   // Reorders a shape or another list with a number for each axis.
-  Shape to_nhwc(const Shape& numbers, std::string_view name) const;
+  Shape to_channels_last(const Shape& numbers, std::string_view name) const;
 
  private:
-  Axes to_nhwc_;
-  Axes from_nhwc_;
+  Axes to_channels_last_;
+  Axes from_channels_last_;
 };
 
 // Each list has a number for every axis, in NHWC order. Only rows and columns are looked at.
