@@ -40,6 +40,15 @@ Value unfold(const Value& x, int64_t axis, const WindowAxis& window) {
   return value_of(x.graph(), layout);
 }
 
+Value taps_under(const Value& images, const Window& window, Scalar padding) {
+  const auto unfolded = [&](const Value& x) {
+    return unfold(unfold(x, 2, window.columns), 1, window.rows);
+  };
+  const Value inside =
+      full(images.graph(), 1, DType::boolean, {1, images.dim(1), images.dim(2), 1});
+  return select(unfolded(inside), unfolded(images), splat(images.graph(), padding, images.dtype()));
+}
+
 Value fold(const Value& patches, int64_t axis, const WindowAxis& window) {
   Shape one_tap = patches.shape();
   one_tap.erase(one_tap.begin() + axis + 1);

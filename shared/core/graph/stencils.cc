@@ -9,7 +9,6 @@
 #include "graph/tiling.h"
 
 namespace tfdml {
-namespace {
 
 Value stencil(StencilOp op, const Window& window, const std::vector<Value>& operands) {
   const Value& first = operands.front();
@@ -25,34 +24,12 @@ Value stencil(StencilOp op, const Window& window, const std::vector<Value>& oper
   return make_value(first.graph(), Stencil{op, window, channels}, dtype, shape, operands);
 }
 
-}  // namespace
-
 Shape input_shape(const Window& window, int64_t channels) {
   return {window.batch, window.rows.input, window.columns.input, channels};
 }
 
 Shape output_shape(const Window& window, int64_t channels) {
   return {window.batch, window.rows.output, window.columns.output, channels};
-}
-
-Value max_pool(const Value& input, const Window& window) {
-  return stencil(StencilOp::max, window, {input});
-}
-
-Value max_pool_taps(const Value& input, const Window& window) {
-  return stencil(StencilOp::argmax, window, {input});
-}
-
-Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& window) {
-  return stencil(StencilOp::max_gradient, window, {output_gradient, max_pool_taps(input, window)});
-}
-
-Value sum_pool(const Value& input, const Window& window) {
-  return stencil(StencilOp::sum, window, {input});
-}
-
-Value sum_pool_gradient(const Value& output_gradient, const Window& window) {
-  return stencil(StencilOp::sum_gradient, window, {output_gradient});
 }
 
 Value weighted_pool(const Value& input, const Value& weights, const Window& window) {

@@ -1,4 +1,4 @@
-// Window operations on each channel of NHWC floats. Padding takes no part in a maximum or a sum.
+// Window operations on each channel of NHWC floats.
 #pragma once
 
 #include "graph/value.h"
@@ -8,13 +8,8 @@ namespace tfdml {
 Shape input_shape(const Window& window, int64_t channels);
 Shape output_shape(const Window& window, int64_t channels);
 
-Value max_pool(const Value& input, const Window& window);
-// The number of the first tap that holds each maximum, counted row by row.
-Value max_pool_taps(const Value& input, const Window& window);
-// The first maximum of each window gets its gradient.
-Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& window);
-Value sum_pool(const Value& input, const Window& window);
-Value sum_pool_gradient(const Value& output_gradient, const Window& window);
+// graph/pooling.h has the better way for each size of window.
+Value stencil(StencilOp op, const Window& window, const std::vector<Value>& operands);
 
 // Weights hold one number per tap and channel.
 Value weighted_pool(const Value& input, const Value& weights, const Window& window);

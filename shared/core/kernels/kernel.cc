@@ -131,8 +131,13 @@ Kernel emit(KernelWriter& writer, const Node& node, const Sort& sort) {
                          cat("sort ", Shape{node.size / sort.kept, sort.length}));
 }
 
+// The most windows that have a tap on any one position, if there is no dilation.
+int64_t covering_windows(const WindowAxis& axis) {
+  return std::min(ceil_div(axis.taps, axis.stride), axis.output);
+}
+
 Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
-  constexpr int64_t kMaxUnrolledTaps = 7;
+  constexpr int64_t kMaxUnrolledTurns = 7;
   const StencilOp op = stencil.op;
   const Window& window = stencil.window;
   const int64_t lanes = lanes_for(stencil.channels);
@@ -143,9 +148,17 @@ Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
   writer.constant("CHOSEN_TAP", op == StencilOp::max_gradient ? 1 : 0);
   writer.constant("WEIGHTED",
                   op == StencilOp::weighted || op == StencilOp::weighted_gradient ? 1 : 0);
-  const bool unrolled = std::max(window.rows.taps, window.columns.taps) <= kMaxUnrolledTaps;
-  writer.constant("UNROLLED_ROWS", unrolled ? window.rows.taps : 0);
-  writer.constant("UNROLLED_COLUMNS", unrolled ? window.columns.taps : 0);
+  const bool by_windows =
+      is_gradient(op) && window.rows.dilation == 1 && window.columns.dilation == 1 &&
+      covering_windows(window.rows) * covering_windows(window.columns) < window.taps();
+  const int64_t row_turns = by_windows ? covering_windows(window.rows) : window.rows.taps;
+  const int64_t column_turns = by_windows ? covering_windows(window.columns) : window.columns.taps;
+  const bool unrolled = std::max(row_turns, column_turns) <= kMaxUnrolledTurns;
+  writer.constant("BY_WINDOWS", by_windows ? 1 : 0);
+  writer.constant("UNROLLED", unrolled ? 1 : 0);
+  const auto define = unrolled ? &KernelWriter::constant : &KernelWriter::parameter;
+  (writer.*define)("ROW_TURNS", row_turns);
+  (writer.*define)("COLUMN_TURNS", column_turns);
   writer.parameter("COUNT", node.size);
   writer.divisor("CHANNELS", stencil.channels);
   describe_window(writer, window);
@@ -158,7 +171,7 @@ Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
   return writer.assemble(
       {"window.hlsli", "stencil.hlsl"}, ceil_div(node.size, lanes * kGroupThreads),
       cat("stencil ", static_cast<int>(op), " ", node.size, " taps ", window.taps()),
-      static_cast<double>(node.size * window.taps()));
+      static_cast<double>(node.size * row_turns * column_turns));
 }
 
 Kernel emit(KernelWriter& writer, const Node& node, const Winograd& winograd) {

@@ -1,7 +1,7 @@
 // Maximum pooling that also tells where each maximum lies.
 #include <algorithm>
 
-#include "graph/max_positions.h"
+#include "graph/pooling.h"
 #include "graph/stencils.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"

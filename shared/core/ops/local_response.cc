@@ -1,6 +1,7 @@
 // Local response normalisation: y = x / (bias + alpha * the sum of squares nearby) ^ beta.
 #include <algorithm>
 
+#include "graph/pooling.h"
 #include "graph/stencils.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"

@@ -1,7 +1,8 @@
 // Maximum and average pooling in two dimensions.
+#include "graph/pooling.h"
+
 #include <algorithm>
 
-#include "graph/max_positions.h"
 #include "graph/stencils.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"
@@ -55,12 +56,7 @@ Value max_pool_op(Op& op) {
   if (sizes.taps[3] != 1) {
     return layout.from_channels_last(max_across_channels(x, sizes));
   }
-  const Window window = pool_window(op, sizes);
-  if (is_float(x.dtype())) {
-    return layout.from_channels_last(max_pool(x, window));
-  }
-  return layout.from_channels_last(
-      reduce(taps_under(x, window, lowest_scalar(x.dtype())), Reducer::max, {2, 4}));
+  return layout.from_channels_last(max_pool(x, pool_window(op, sizes)));
 }
 
 Value max_pool_gradient_op(Op& op) {

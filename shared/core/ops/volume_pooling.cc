@@ -1,7 +1,7 @@
 // Pooling in three dimensions: first within each plane, then across the planes.
 #include <algorithm>
 
-#include "graph/max_positions.h"
+#include "graph/pooling.h"
 #include "graph/stencils.h"
 #include "ops/arguments.h"
 #include "ops/dtype_sets.h"

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
-#include "graph/patches.h"
 #include "ops/arguments.h"
 
 namespace tfdml {
@@ -92,15 +91,6 @@ Shape ImageLayout::to_channels_last(const Shape& numbers, std::string_view name)
 Window make_window(const Op& op, const WindowSizes& sizes) {
   return {
       .batch = sizes.input[0], .rows = make_axis(op, sizes, 1), .columns = make_axis(op, sizes, 2)};
-}
-
-Value taps_under(const Value& images, const Window& window, Scalar padding) {
-  const auto unfolded = [&](const Value& x) {
-    return unfold(unfold(x, 2, window.columns), 1, window.rows);
-  };
-  const Value inside =
-      full(images.graph(), 1, DType::boolean, {1, images.dim(1), images.dim(2), 1});
-  return select(unfolded(inside), unfolded(images), splat(images.graph(), padding, images.dtype()));
 }
 
 bool is_spatial(const Shape& numbers) {

@@ -33,9 +33,6 @@ struct WindowSizes {
 // Applies the op's attributes `padding` and `explicit_paddings`.
 Window make_window(const Op& op, const WindowSizes& sizes);
 
-// Of NHWC images, [batch, window rows, row taps, window columns, column taps, channels].
-Value taps_under(const Value& images, const Window& window, Scalar padding);
-
 // Whether a list in NHWC order has 1 for both the batch and the channels.
 bool is_spatial(const Shape& numbers);
 

@@ -2,27 +2,42 @@
 // pixel. Gradients gather from the windows that cover the pixel, so no two threads meet.
 #define THREADS GROUP_THREADS
 
-#if UNROLLED_ROWS
+#if UNROLLED
 #define TAP_LOOP [unroll]
-#define TAP_ROWS UNROLLED_ROWS
-#define TAP_COLUMNS UNROLLED_COLUMNS
 #else
 #define TAP_LOOP [loop]
-#define TAP_ROWS ROWS_TAPS.value
-#define TAP_COLUMNS COLUMNS_TAPS.value
 #endif
 
 static const uint kNoTap = 0xffffffff;
 
-void visit_tap(Pixel pixel, uint channel, uint2 tap, inout float totals[LANES],
-               inout uint best_taps[LANES]) {
-  uint tap_number = tap.x * TAP_COLUMNS + tap.y;
-  uint other;
-#if GRADIENT
-  bool inside = output_through_tap(pixel, tap, other);
+// Finds a turn's tap, and the pixel on the other side of it. False if there is none.
+bool tap_of_turn(Pixel pixel, uint2 turn, out uint tap_number, out uint other) {
+#if BY_WINDOWS
+  // Few taps of a strided window can reach a pixel, so the turns go through the windows instead,
+  // backwards from the last that starts at or before it.
+  uint2 padded = uint2(pixel.row + ROWS_PAD, pixel.column + COLUMNS_PAD);
+  uint2 last = uint2(min(split(padded.x, ROWS_STRIDE).x, ROWS_OUTPUT.value - 1),
+                     min(split(padded.y, COLUMNS_STRIDE).x, COLUMNS_OUTPUT.value - 1));
+  uint2 output = last - turn;
+  uint2 tap = padded - output * uint2(ROWS_STRIDE.value, COLUMNS_STRIDE.value);
+  bool reaches = tap.x < ROWS_TAPS.value && tap.y < COLUMNS_TAPS.value;
+  tap_number = reaches ? tap.x * COLUMNS_TAPS.value + tap.y : 0;
+  return output_index(pixel.image, output.x, output.y, other) && reaches;
 #else
-  bool inside = input_under_tap(pixel, tap, other);
+  tap_number = turn.x * COLUMN_TURNS + turn.y;
+#if GRADIENT
+  return output_through_tap(pixel, turn, other);
+#else
+  return input_under_tap(pixel, turn, other);
 #endif
+#endif
+}
+
+void visit_tap(Pixel pixel, uint channel, uint2 turn, inout float totals[LANES],
+               inout uint best_taps[LANES]) {
+  uint tap_number;
+  uint other;
+  bool inside = tap_of_turn(pixel, turn, tap_number, other);
   // Loading from a harmless place costs less than a branch, which would keep loads from overlapping.
   uint source = inside ? other * CHANNELS.value + channel : channel;
   float values[LANES];
@@ -70,8 +85,8 @@ void run(uint group, uint thread) {
     totals[lane] = MAXIMUM ? -3.40282347e38 : 0;
     best_taps[lane] = kNoTap;
   }
-  TAP_LOOP for (uint row = 0; row < TAP_ROWS; ++row) {
-    TAP_LOOP for (uint column = 0; column < TAP_COLUMNS; ++column) {
+  TAP_LOOP for (uint row = 0; row < ROW_TURNS; ++row) {
+    TAP_LOOP for (uint column = 0; column < COLUMN_TURNS; ++column) {
       visit_tap(pixel, pixel_and_channel.y, uint2(row, column), totals, best_taps);
     }
   }

@@ -1,0 +1,38 @@
+"""Pooling over windows with more taps than one thread should visit, or than lavapipe lets it."""
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+
+def pooled_and_gradient(pool, images, window):
+    with tf.GradientTape() as tape:
+        tape.watch(images)
+        pooled = pool(images, window, window, "VALID")
+    return pooled.numpy(), tape.gradient(pooled, images).numpy()
+
+
+@pytest.mark.parametrize("window", [(300, 300), (1, 90_000), (90_000, 1)])
+@pytest.mark.parametrize("pool", [tf.nn.avg_pool2d, tf.nn.max_pool2d])
+def test_one_window_over_a_whole_image(pool, window, on_gpu):
+    # The last tap is the largest, and the sum is exact in any order.
+    images = np.ones((1, *window, 2), "float32")
+    images[0, -1, -1] = 90_001
+    with tf.device("/CPU:0"):
+        expected = pooled_and_gradient(pool, tf.constant(images), window)
+    with on_gpu():
+        actual = pooled_and_gradient(pool, tf.constant(images), window)
+    for got, wanted in zip(actual, expected):
+        np.testing.assert_allclose(got, wanted, rtol=1e-6)
+
+
+@pytest.mark.parametrize("window", [(9, 10), (70, 3), (2, 70)])
+def test_positions_are_of_first_maxima_and_never_on_padding(window, on_gpu):
+    images = np.random.default_rng(0).integers(30, size=(2, 75, 80, 3)).astype("float32")
+    images[1] = -np.inf
+
+    with on_gpu():
+        _, positions = tf.nn.max_pool_with_argmax(images, window, (4, 5), "SAME")
+    with tf.device("/CPU:0"):
+        _, expected = tf.nn.max_pool_with_argmax(np.maximum(images, 0), window, (4, 5), "SAME")
+    np.testing.assert_array_equal(positions, expected)
