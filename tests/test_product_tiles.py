@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from support.profiles import planes_in
+from support.profiles import dispatch_labels
 
 SLOW = pytest.mark.full
 # The number of products and their sides m, n and k, by the tile that they get.
@@ -46,6 +46,5 @@ def test_a_tile_gives_exact_sums(on_gpu, tmp_path, tile, transposed):
     with on_gpu(), tf.profiler.experimental.Profile(str(tmp_path)):
         actual = product(*stored).numpy()
 
-    events = planes_in(tmp_path)["/device:GPU:0"].event_metadata.values()
-    assert any(f"tile {tile} " in event.name for event in events)
+    assert any(f"tile {tile} " in label for label in dispatch_labels(tmp_path))
     np.testing.assert_array_equal(actual, long_epilogue(np.einsum("bmk,bkn->bmn", a, b)))

@@ -22,3 +22,7 @@ def dispatched_ops(plane):
     """Each as "name:Type"."""
     stats = (stats_of(event, plane) for line in plane.lines for event in line.events)
     return {op for stat in stats for op in stat.get("fused_ops", "").split()}
+
+
+def dispatch_labels(folder):
+    return [event.name for event in planes_in(folder)["/device:GPU:0"].event_metadata.values()]

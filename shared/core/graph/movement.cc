@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/arithmetic.h"
 #include "base/error.h"
 #include "graph/elementwise.h"
 #include "graph/layout.h"
@@ -147,14 +146,16 @@ Value concat(const std::vector<Value>& parts, int64_t axis) {
   if (parts.size() <= kMaxJoinedParts) {
     return concat_few(parts, axis);
   }
-  const size_t group_size = ceil_div(parts.size(), kMaxJoinedParts);
+  // Rounds that fuse make one large shader each. Apart, the joins of a round share a small one.
+  const bool fuses = parts.size() <= kMaxJoinedParts * kMaxJoinedParts;
   std::vector<Value> groups;
-  for (size_t first = 0; first < parts.size(); first += group_size) {
+  for (size_t first = 0; first < parts.size(); first += kMaxJoinedParts) {
     const auto begin = parts.begin() + static_cast<ptrdiff_t>(first);
-    const auto count = static_cast<ptrdiff_t>(std::min(group_size, parts.size() - first));
-    groups.push_back(concat({begin, begin + count}, axis));
+    const auto count = static_cast<ptrdiff_t>(std::min(kMaxJoinedParts, parts.size() - first));
+    const Value group = concat_few({begin, begin + count}, axis);
+    groups.push_back(fuses ? group : stored(group));
   }
-  return concat_few(groups, axis);
+  return concat(groups, axis);
 }
 
 Value coordinate(Graph& graph, const Shape& shape, int64_t axis) {

@@ -229,7 +229,9 @@ enum class StencilOp : uint8_t {
   max,                // Operand: input.
   argmax,             // Operand: input. Gives the first tap that holds the maximum.
   weighted,           // Operands: input, [taps, channels] weights.
+  tap_sum,            // Operand: [input pixels, taps, channels], of which each tap reads its own.
   sum_gradient,       // Operand: output gradient.
+  tap_sum_gradient,   // Operand: [output pixels, taps, channels].
   max_gradient,       // Operands: output gradient, argmax.
   weighted_gradient,  // Operands: output gradient, weights.
 };

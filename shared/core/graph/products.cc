@@ -10,6 +10,7 @@
 #include "graph/movement.h"
 #include "graph/reduction.h"
 #include "graph/stencils.h"
+#include "graph/thin_convolution.h"
 #include "graph/tiling.h"
 #include "graph/winograd.h"
 
@@ -55,6 +56,13 @@ Value vector_product(const Value& a, const Value& b) {
   const Value right = cast(along_rows ? swap_last_axes(b) : b, DType::float32);
   const Value terms = left * right;
   return cast(sum(terms, {terms.rank() - (along_rows ? 1 : 2)}), a.dtype());
+}
+
+// For many tiny matrices, each of which would take a whole tile.
+Value untiled_product(const Value& a, const Value& b) {
+  const Value terms = expand_dims(cast(a, DType::float32), a.rank()) *
+                      expand_dims(cast(b, DType::float32), b.rank() - 2);
+  return cast(sum(terms, {terms.rank() - 2}), a.dtype());
 }
 
 // Rows of whole quads make a product nearly twice as fast, which may repay copying the matrices.
@@ -139,8 +147,14 @@ Value matmul(const Value& a, const Value& b) {
   }
 
   // A tile would be nearly empty. As a reduction, the product runs at the speed of memory.
-  if ((m == 1 || n == 1) && element_count(shape) <= kMaxElements / std::max<int64_t>(k, 1)) {
+  const bool terms_fit = element_count(shape) <= kMaxElements / std::max<int64_t>(k, 1);
+  if ((m == 1 || n == 1) && terms_fit) {
     return reshape(vector_product(a, b), shape);
+  }
+  const ProductSize size{count, m, n, k};
+  if (terms_fit && element_count(shape) * k > 0 &&
+      beats_product(untiled_product_time(size), size)) {
+    return untiled_product(a, b);
   }
 
   const Value left = broadcast_to(a, with_matrix(batch, m, k));
@@ -165,6 +179,9 @@ Value convolution(const Value& input, const Value& filter, const Window& window)
   if (groups == 1 && suits_winograd(window, input.dtype(), input.dim(3), filter.dim(3))) {
     return winograd_convolution(input, filter, window);
   }
+  if (const auto thin = groups == 1 ? thin_convolution(input, filter, window) : std::nullopt) {
+    return *thin;
+  }
   return product(Convolution{Pass::forward, window, input.dim(3), filter.dim(3), groups}, input,
                  filter, shape);
 }
@@ -187,6 +204,10 @@ Value convolution_input_gradient(const Value& output_gradient, const Value& filt
   if (groups == 1 && suits_winograd(window, filter.dtype(), channels, filter.dim(3))) {
     return winograd_input_gradient(output_gradient, filter, window);
   }
+  if (const auto thin =
+          groups == 1 ? thin_input_gradient(output_gradient, filter, window) : std::nullopt) {
+    return *thin;
+  }
   return product(Convolution{Pass::input_gradient, window, channels, filter.dim(3), groups},
                  output_gradient, filter, shape);
 }
@@ -205,6 +226,10 @@ Value convolution_filter_gradient(const Value& input, const Value& output_gradie
   }
   if (groups == 1 && suits_winograd(window, input.dtype(), input.dim(3), outputs)) {
     return winograd_filter_gradient(input, output_gradient, window);
+  }
+  if (const auto thin =
+          groups == 1 ? thin_filter_gradient(input, output_gradient, window) : std::nullopt) {
+    return *thin;
   }
   return product(Convolution{Pass::filter_gradient, window, input.dim(3), outputs, groups}, input,
                  output_gradient, shape);

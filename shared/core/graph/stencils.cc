@@ -32,6 +32,14 @@ Shape output_shape(const Window& window, int64_t channels) {
   return {window.batch, window.rows.output, window.columns.output, channels};
 }
 
+Window backward(Window window) {
+  for (WindowAxis* axis : {&window.rows, &window.columns}) {
+    std::swap(axis->input, axis->output);
+    axis->pad_before = (axis->taps - 1) * axis->dilation - axis->pad_before;
+  }
+  return window;
+}
+
 Value weighted_pool(const Value& input, const Value& weights, const Window& window) {
   return stencil(StencilOp::weighted, window, {input, weights});
 }

@@ -7,6 +7,8 @@ namespace tfdml {
 
 Shape input_shape(const Window& window, int64_t channels);
 Shape output_shape(const Window& window, int64_t channels);
+// With strides of one, the window from outputs back to inputs. Its taps are in reverse order.
+Window backward(Window window);
 
 // graph/pooling.h has the better way for each size of window.
 Value stencil(StencilOp op, const Window& window, const std::vector<Value>& operands);

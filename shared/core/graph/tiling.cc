@@ -42,7 +42,6 @@ double product_time(const ProductSize& size, const TileChoice& choice, int64_t s
   constexpr double kEnoughThreads = 512;
   constexpr double kLoadAtHalfRate = 0.17;
   constexpr double kStepLatency = 0.23;
-  constexpr double kDispatchLatency = 2.6;
   constexpr double kPartialSumRate = 1100e3;
   const ProductTile& tile = choice.tile;
   const int64_t groups = size.count * splits * ceil_div(size.m, tile.m) * ceil_div(size.n, tile.n);
@@ -165,6 +164,24 @@ int64_t product_splits(const ProductSize& size) {
     }
   }
   return best;
+}
+
+double product_time(const ProductSize& size) {
+  const int64_t splits = product_splits(size);
+  return product_time(size, best_tile(size, splits), splits);
+}
+
+bool beats_product(double time, const ProductSize& size) {
+  constexpr double kMinSpeedUp = 1.5;
+  return time * kMinSpeedUp < product_time(size);
+}
+
+double untiled_product_time(const ProductSize& size) {
+  // Not measured, and low on purpose: it allows a hundred instructions for a term.
+  constexpr double kTermsPerMicrosecondAndCore = 2e3;
+  const double terms =
+      static_cast<double>(size.count * size.m * size.n) * static_cast<double>(size.k);
+  return 2 * kDispatchLatency + terms / (kTermsPerMicrosecondAndCore * kCores);
 }
 
 }  // namespace tfdml

@@ -55,4 +55,12 @@ struct ProductTile {
 ProductTile product_tile(const ProductSize& size, int64_t splits);
 int64_t product_splits(const ProductSize& size);
 
+// Estimates in microseconds on a large GPU, good only for choosing between ways to do the work.
+constexpr double kDispatchLatency = 2.6;
+double product_time(const ProductSize& size);
+// Each term is then loaded and multiplied by itself, inside a reduction.
+double untiled_product_time(const ProductSize& size);
+// Whether a way that takes `time` wins by more than the estimates' error.
+bool beats_product(double time, const ProductSize& size);
+
 }  // namespace tfdml

@@ -33,13 +33,6 @@ Value convolve(const Value& image, const Value& filter_planes, const Window& win
   return cast(make_value(image.graph(), transform, DType::float32, shape, {planes}), image.dtype());
 }
 
-// The input gradient is a convolution of the output gradient with the mirrored filter.
-WindowAxis backward(WindowAxis axis) {
-  std::swap(axis.input, axis.output);
-  axis.pad_before = axis.taps - 1 - axis.pad_before;
-  return axis;
-}
-
 }  // namespace
 
 int64_t winograd_tiles(const Window& window) {
@@ -69,7 +62,7 @@ Value winograd_convolution(const Value& input, const Value& filter, const Window
 
 Value winograd_input_gradient(const Value& output_gradient, const Value& filter,
                               const Window& window) {
-  const Window reversed{window.batch, backward(window.rows), backward(window.columns)};
+  const Window reversed = backward(window);
   const Value planes = filter_planes(reverse(filter, {0, 1}), output_gradient, reversed);
   return convolve(output_gradient, swap_last_axes(planes), reversed);
 }

@@ -146,6 +146,8 @@ Kernel emit(KernelWriter& writer, const Node& node, const Stencil& stencil) {
   writer.constant("MAXIMUM", op == StencilOp::max || op == StencilOp::argmax ? 1 : 0);
   writer.constant("FIND_TAP", op == StencilOp::argmax ? 1 : 0);
   writer.constant("CHOSEN_TAP", op == StencilOp::max_gradient ? 1 : 0);
+  writer.constant("SOURCE_PER_TAP",
+                  op == StencilOp::tap_sum || op == StencilOp::tap_sum_gradient ? 1 : 0);
   writer.constant("WEIGHTED",
                   op == StencilOp::weighted || op == StencilOp::weighted_gradient ? 1 : 0);
   const bool by_windows =

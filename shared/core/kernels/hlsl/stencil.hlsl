@@ -38,6 +38,9 @@ void visit_tap(Pixel pixel, uint channel, uint2 turn, inout float totals[LANES],
   uint tap_number;
   uint other;
   bool inside = tap_of_turn(pixel, turn, tap_number, other);
+#if SOURCE_PER_TAP
+  other = other * ROWS_TAPS.value * COLUMNS_TAPS.value + tap_number;
+#endif
   // Loading from a harmless place costs less than a branch, which would keep loads from overlapping.
   uint source = inside ? other * CHANNELS.value + channel : channel;
   float values[LANES];
