@@ -26,13 +26,15 @@ def test_one_window_over_a_whole_image(pool, window, on_gpu):
         np.testing.assert_allclose(got, wanted, rtol=1e-6)
 
 
-@pytest.mark.parametrize("window", [(9, 10), (70, 3), (2, 70)])
-def test_positions_are_of_first_maxima_and_never_on_padding(window, on_gpu):
+@pytest.mark.parametrize(
+    ("window", "strides"), [((9, 10), (4, 5)), ((70, 3), (60, 2)), ((2, 70), (1, 50))]
+)
+def test_positions_are_of_first_maxima_and_never_on_padding(window, strides, on_gpu):
     images = np.random.default_rng(0).integers(30, size=(2, 75, 80, 3)).astype("float32")
     images[1] = -np.inf
 
     with on_gpu():
-        _, positions = tf.nn.max_pool_with_argmax(images, window, (4, 5), "SAME")
+        _, positions = tf.nn.max_pool_with_argmax(images, window, strides, "SAME")
     with tf.device("/CPU:0"):
-        _, expected = tf.nn.max_pool_with_argmax(np.maximum(images, 0), window, (4, 5), "SAME")
+        _, expected = tf.nn.max_pool_with_argmax(np.maximum(images, 0), window, strides, "SAME")
     np.testing.assert_array_equal(positions, expected)

@@ -31,8 +31,12 @@ Window across_rows(Window window) {
 
 // Such a window lies along one axis, and many threads share its taps.
 bool takes_a_reduction(const Value& input, const Window& window) {
+  // Windows that overlap give a stencil enough threads, and it spends less on each tap.
+  constexpr int64_t kMaxOverlappingTaps = 4096;
+  const bool overlaps = window.output_pixels() > 2 * window.input_pixels() / window.taps();
   const int64_t outputs = window.output_pixels() * input.dim(3);
-  return window.taps() > kMaxStencilTaps && outputs <= kMaxElements / window.taps();
+  return window.taps() > (overlaps ? kMaxOverlappingTaps : kMaxStencilTaps) &&
+         outputs <= kMaxElements / window.taps();
 }
 
 Value reduce_taps(const Value& input, const Window& window, Reducer reducer) {
