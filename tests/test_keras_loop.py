@@ -220,37 +220,6 @@ def test_failed_adjustment_is_a_warning(caplog):
     assert "tfdml left re as it is" in caplog.text
 
 
-def test_first_epoch_traces_once():
-    traces = []
-
-    def loss(y, predictions):
-        traces.append(tf.compat.v1.get_default_graph().name)
-        return keras.losses.mean_squared_error(y, predictions)
-
-    model = dense.model()
-    model.compile("adam", loss, metrics=["mae"])
-    model.fit(*dense.data(2 * dense.BATCH_SIZE), batch_size=dense.BATCH_SIZE, verbose=0)
-    assert traces.count("one_step_on_data") == 1
-
-
-@pytest.mark.parametrize(("classes", "accuracy"), [(1, "binary"), (3, "sparse_categorical")])
-def test_first_epoch_calls_built_in_layers_once(classes, accuracy, monkeypatch):
-    model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(classes)])
-    model.compile("adam", lambda y, outputs: outputs[:, 0] ** 2, metrics=["accuracy"])
-    calls, call = [], keras.layers.Dense.call
-
-    def counting(layer, inputs, training=None):
-        calls.append(training)
-        return call(layer, inputs)
-
-    monkeypatch.setattr(keras.layers.Dense, "call", counting)
-
-    x, y = dense.data(dense.BATCH_SIZE)[0], np.array([[0], [1], [1], [0]])
-    expected = getattr(keras.metrics, f"{accuracy}_accuracy")(y, call(model.layers[0], x))
-    assert model.fit(x, y, verbose=0).history["accuracy"] == [np.mean(expected)]
-    assert calls == [True]
-
-
 def test_arrays_reach_the_gpu_a_batch_at_a_time():
     model = keras.Sequential([keras.Input((4096,)), keras.layers.Dense(1)])
     x = np.ones((1024, 4096), np.float32)

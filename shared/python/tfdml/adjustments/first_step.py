@@ -7,7 +7,6 @@ its other backends and under tf.distribute.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import tensorflow as tf
@@ -21,22 +20,30 @@ from tfdml.adjustments.repeats import is_keras_code
 def create_variables(model: Any, batch: Any) -> None:
     if model.optimizer.built or not model.trainable_weights:
         return
-    with _trial_graph():
-        _build_objectives_from_declared_outputs(model, batch)
-    with _trial_graph():
-        model._symbolic_build(data_batch=batch)
+    # A layer whose build failed here would keep some weights, and get them again in the step.
+    if not all(layer.built for layer in model._flatten_layers()):
+        return
 
+    def build() -> None:
+        if not model.optimizer.built:
+            with contextlib.suppress(Exception):
+                _build_objectives_from_declared_outputs(model, batch)
+            model._symbolic_build(data_batch=batch)
 
-@contextlib.contextmanager
-def _trial_graph() -> Iterator[None]:
-    """Like a first trace, it never runs. After an error, the step raises its own."""
-    with contextlib.suppress(Exception), tf.__internal__.FuncGraph("variables").as_default():
-        yield
+    # Not eagerly: a build must have the effects that it has in the step's own first trace.
+    traced_build = tf.function(build, autograph=False)
+    traced_build._omit_frequent_tracing_warning = True  # Else each model counts as a retrace.
+    try:
+        traced_build()
+    except Exception:
+        # The step raises its own errors, but would take a half-built optimizer for a whole one.
+        if model.optimizer.built:
+            raise
 
 
 def _build_objectives_from_declared_outputs(model: Any, batch: Any) -> None:
     """Keras would trace the whole model to learn the shapes of its outputs."""
-    if not all(layer.built and is_keras_code(layer) for layer in model._flatten_layers()):
+    if not all(map(is_keras_code, model._flatten_layers())):
         return
     outputs = getattr(model, "_functional", model).output
     if any(None in output.shape[1:] for output in tree.flatten(outputs)):
