@@ -102,7 +102,7 @@ def test_selftest_passes(capsys):
     status = cli.main(["selftest"])
     output = capsys.readouterr().out
     assert status == 0, output
-    assert re.search(r"16/16 +pass +GRU +error .* GPU .* ms +CPU .* ms", output)
+    assert re.search(r"20/20 +pass +GRU +error .* GPU .* ms +CPU .* ms", output)
     assert "Adapter 0" in output
 
 
