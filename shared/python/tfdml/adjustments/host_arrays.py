@@ -42,4 +42,4 @@ def _empty(shape: tuple[int, ...], dtype: np.dtype[Any]) -> np.ndarray:
 
 
 def _as_tensor(array: np.ndarray) -> tf.Tensor:
-    return tf.__internal__.EagerTensor(array, "/job:localhost/replica:0/task:0/device:CPU:0")
+    return tf.__internal__.EagerTensor(array, "/device:CPU:0")  # In whichever job this process is.
