@@ -77,9 +77,12 @@ def test_memory_is_flat_over_two_thousand_shapes(runs_per_shape):
             kernel.assign_sub(gradient * 0.001)
         return loss
 
+    # The first steps must meet every kind of shader, and the shortest lengths have their own.
+    scrambled = [1 + index * 1009 % 2000 for index in range(2000)]
+    lengths = sorted(scrambled, key=lambda length: length > 16)
+
     def step(index):
-        # In a scrambled order, so that the first steps meet every kind of shader.
-        x = np.ones((1 + index * 1009 % 2000, 4), "float32")
+        x = np.ones((lengths[index], 4), "float32")
         for _ in range(runs_per_shape):
             train(x).numpy()
 
