@@ -75,6 +75,7 @@ report(strategy, model)
 
 def assert_trained_like_the_cpu(process, devices):
     assert process.returncode == 0, process.stdout + process.stderr
+    assert "PluggableGraphOptimizer failed" not in process.stderr
     report = json.loads(process.stdout)
     assert report["replicas"] == 2
     assert report["dispatches"] > 0

@@ -26,6 +26,11 @@ bool gives_reference(const NodeDef& node) {
   return op != nullptr && op->returns_reference();
 }
 
+// A branch's constants wait for an Identity behind a Switch of the predicate by itself.
+bool is_predicate_switch(const NodeDef& node) {
+  return node.op == "Switch" && node.inputs.at(0) == node.inputs.at(1);
+}
+
 class Partitioner {
  public:
   Partitioner(const FlowGraph& graph, const ProtectedNames& names)
@@ -130,6 +135,11 @@ class Partitioner {
       }
       // Scripts count on this "read" to share the variable's memory, and so to see later updates.
       if (current.def->op == "Identity" && gives_reference(*node(current.producers[0]).def)) {
+        continue;
+      }
+      // If a cluster took the place of one branch's Identity, TensorFlow's next constant folding
+      // could tie the other's into a cycle, and then drop every optimisation of the graph.
+      if (current.def->op == "Identity" && is_predicate_switch(*node(current.producers[0]).def)) {
         continue;
       }
       // A preserved member lives on as a NoOp, which is enough if nothing fetches its outputs.
