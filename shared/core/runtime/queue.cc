@@ -30,7 +30,12 @@ void fail_with_lost_work(const Error& cause) {
 
 BufferOffset Queue::stage(size_t bytes) {
   expect(bytes <= kMaxStagedBytes, "staging ", bytes, " bytes at once");
-  if (pages_.empty() || page_used_ + bytes > kMaxStagedBytes) {
+  if (pages_.empty()) {
+    // A page is in use when it fills, so every run comes to need a second one.
+    add_page();
+    add_page();
+  }
+  if (page_used_ + bytes > kMaxStagedBytes) {
     turn_page();
   }
   pages_.back().last_use = kStillOpen;
@@ -54,7 +59,7 @@ bool Queue::add_page() {
 }
 
 void Queue::turn_page() {
-  const bool oldest_is_free = !pages_.empty() && pages_.front().last_use <= device_->completed();
+  const bool oldest_is_free = pages_.front().last_use <= device_->completed();
   if (oldest_is_free || pages_.size() == kMaxPages || !add_page()) {
     if (pages_.front().last_use == kStillOpen) {
       flush();
