@@ -25,6 +25,20 @@ void sort_by_level(Schedule& schedule) {
   }
 }
 
+// Reductions, and elementwise work on their results alone, which would otherwise hold them back.
+std::vector<bool> find_movable(const Graph& graph, const Schedule& schedule) {
+  std::vector<bool> movable;
+  const auto is_reduced = [&](NodeId id) {
+    return schedule.roles[id] == Role::root && movable[schedule.group_of[id]];
+  };
+  for (const Group& group : schedule.groups) {
+    movable.push_back(group.anchors.empty()
+                          ? !group.reads.empty() && std::ranges::all_of(group.reads, is_reduced)
+                          : graph[group.anchors.front()].is<Reduce>());
+  }
+  return movable;
+}
+
 }  // namespace
 
 void postpone_reductions(const Graph& graph, int first_write_level, Schedule& schedule) {
@@ -37,21 +51,23 @@ void postpone_reductions(const Graph& graph, int first_write_level, Schedule& sc
 
   // Readers come later in the schedule, so they have moved already.
   std::vector<int> first_read(graph.size(), kNever);
-  for (auto group = schedule.groups.rbegin(); group != schedule.groups.rend(); ++group) {
-    if (!group->anchors.empty() && graph[group->anchors.front()].is<Reduce>()) {
+  const std::vector<bool> movable = find_movable(graph, schedule);
+  for (size_t index = schedule.groups.size(); index-- > 0;) {
+    Group& group = schedule.groups[index];
+    if (movable[index]) {
       int latest = first_write_level - 1;
-      for (const NodeId id : group->stores) {
+      for (const NodeId id : group.stores) {
         latest = std::min(latest, first_read[id] - 1);
       }
-      for (const NodeId id : group->reads) {
+      for (const NodeId id : group.reads) {
         const bool may_linger =
             schedule.roles[id] == Role::given || graph[id].bytes() <= kMaxLingeringBytes;
         latest = may_linger ? latest : std::min(latest, last_read[id]);
       }
-      group->level = std::max(group->level, latest);
+      group.level = std::max(group.level, latest);
     }
-    for (const NodeId id : group->reads) {
-      first_read[id] = std::min(first_read[id], group->level);
+    for (const NodeId id : group.reads) {
+      first_read[id] = std::min(first_read[id], group.level);
     }
   }
   sort_by_level(schedule);

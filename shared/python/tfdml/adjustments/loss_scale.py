@@ -31,7 +31,7 @@ def install(loss_scale_optimizer: Any) -> None:
 
 
 def _apply(optimizer: Any, gradients: Any, weights: list[Any]) -> None:
-    finite = optimizer.check_finite(gradients)
+    finite = optimizer.check_finite([_stored_values(gradient) for gradient in gradients])
     variables = [*weights, *optimizer.inner_optimizer.variables]
     old_values = [tf.convert_to_tensor(variable) for variable in variables]
 
@@ -45,6 +45,11 @@ def _apply(optimizer: Any, gradients: Any, weights: list[Any]) -> None:
     grows = tf.equal(counter, optimizer.dynamic_growth_steps - 1)
     scale.assign(scale * tf.where(finite, tf.where(grows, 2.0, 1.0), 0.5))
     counter.assign(tf.where(finite & ~grows, counter + 1, tf.zeros_like(counter)))
+
+
+def _stored_values(gradient: Any) -> Any:
+    """Keras would spread an embedding's few rows over its whole table to check them."""
+    return gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
 
 
 def _or_zeros(keep: tf.Tensor, gradient: Any) -> Any:
