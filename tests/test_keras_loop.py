@@ -1,6 +1,8 @@
 """The adjustments to Keras's loop save waits and change nothing that a user can see."""
 
+import gc
 import re
+import threading
 
 import keras
 import numpy as np
@@ -247,14 +249,53 @@ def batches_seen(shuffle):
 
 
 @pytest.mark.parametrize("shuffle", [True, False])
-def test_batches_cut_from_arrays_are_those_of_tf_data(shuffle, without_gpu, monkeypatch):
+@pytest.mark.parametrize(("chunk_bytes", "chunks"), [(1, 3), (150, 2), (1000, 1)])
+def test_batches_cut_from_arrays_are_those_of_tf_data(
+    shuffle, chunk_bytes, chunks, without_gpu, monkeypatch
+):
     from tfdml.adjustments import batches
 
     cut = []
-    host_rows = batches.host_rows
-    monkeypatch.setattr(batches, "host_rows", lambda x, rows: cut.append(x) or host_rows(x, rows))
+    copy_rows = batches.copy_rows
+    monkeypatch.setattr(batches, "copy_rows", lambda x, rows: cut.append(x) or copy_rows(x, rows))
+    monkeypatch.setattr(batches, "CHUNK_BYTES", chunk_bytes)
     assert batches_seen(shuffle) == without_gpu(batches_seen, shuffle)
-    assert len(cut) == 2 * 3 * 4
+    assert len(cut) == 2 * chunks * 4
+
+
+def test_no_thread_outlives_an_epoch_that_stops_early(monkeypatch):
+    from tfdml.adjustments import batches
+
+    monkeypatch.setattr(batches, "CHUNK_BYTES", 1)
+    helpers = []
+
+    def stop(*_arguments, **_options):
+        helpers.extend(each for each in threading.enumerate() if "tfdml-batches" in each.name)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit(callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=stop)])
+    gc.collect()
+    (helper,) = helpers
+    helper.join(timeout=30)
+    assert not helper.is_alive()
+
+
+def test_predict_may_be_the_first_op_and_outlast_the_main_thread(run_python):
+    script = """
+        import threading
+        import keras, numpy as np
+        from tfdml.adjustments import batches
+
+        def predict():
+            threading.main_thread().join()
+            print(model.predict(np.arange(5.0), batch_size=2, verbose=0).tolist())
+
+        batches.CHUNK_BYTES = 1
+        model = keras.Sequential([keras.Input(()), keras.layers.Rescaling(2)])
+        threading.Thread(target=predict).start()
+    """
+    assert run_python(script).stdout == "[0.0, 2.0, 4.0, 6.0, 8.0]\n"
 
 
 @pytest.fixture
@@ -308,7 +349,8 @@ def test_large_batches_are_copies_of_their_rows(order):
     array = np.arange(7 * 4099, dtype=np.float32).reshape((7, -1), order=order)
     rows = np.array([5, 0, 6])
     expected = array[rows]
-    tensors = [host_arrays.host_rows(array, rows), host_arrays.host_copy(array[rows])]
+    cut = host_arrays.host_tensor(host_arrays.copy_rows(array, rows))
+    tensors = [cut, host_arrays.host_copy(array[rows])]
     array[...] = 0
     for tensor in tensors:
         np.testing.assert_array_equal(tensor, expected)

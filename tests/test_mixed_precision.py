@@ -89,6 +89,42 @@ def train_through_an_overflow():
     return [value.numpy() for value in model.weights + optimizer.variables], work["clusters_run"]
 
 
+def dispatches_for_loss_scaling(layer_count):
+    def dispatches(optimizer):
+        layers = [keras.layers.Dense(8) for _ in range(layer_count)]
+        model = keras.Sequential([keras.Input((8,)), *layers])
+        model.compile(optimizer, "mse")
+        batch = np.ones((4, 8), "float32")
+        model.train_on_batch(batch, batch)
+        with counted() as work:
+            model.train_on_batch(batch, batch)
+        return work["dispatches"]
+
+    scaled = keras.optimizers.LossScaleOptimizer(keras.optimizers.SGD())
+    return dispatches(scaled) - dispatches(keras.optimizers.SGD())
+
+
+@pytest.mark.usefixtures("gpu")
+def test_finite_checks_of_many_layers_share_dispatches():
+    assert 0 < dispatches_for_loss_scaling(24) <= dispatches_for_loss_scaling(8) + 4
+
+
+def test_overflow_in_one_of_an_embeddings_repeated_rows_skips_the_step(gpu_work):
+    table = keras.Variable(np.ones((5, 2), "float32"))
+    optimizer = keras.optimizers.LossScaleOptimizer(keras.optimizers.SGD(), 8.0)
+    optimizer.build([table])
+
+    @tf.function
+    def step(rows):
+        optimizer.apply([tf.IndexedSlices(rows, tf.constant([3, 3]), tf.constant([5, 2]))], [table])
+
+    with gpu_work():
+        step(tf.constant([[np.inf, 1], [1, 1]], tf.float32))
+        step(tf.constant([[1, 1], [np.inf, 1]], tf.float32))
+    assert optimizer.dynamic_scale.numpy() == 2
+    assert (table.numpy() == 1).all()
+
+
 @pytest.mark.parametrize("dtype", [tf.float16, tf.bfloat16])
 def test_sums_and_products_accumulate_in_float32(dtype, on_gpu):
     # In 16 bits, a running sum of ones would stop growing at 2048 or at 256.

@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,12 @@ from keras.src.trainers.data_adapters import array_slicing
 from keras.src.trainers.data_adapters.array_data_adapter import ArrayDataAdapter
 from tensorflow.python.data.ops.iterator_ops import OwnedIterator
 
-from tfdml.adjustments.host_arrays import host_rows, is_numeric_array
+from tfdml.adjustments.host_arrays import copy_rows, host_tensor, is_numeric_array
 
 # Past this, tf.data's prefetching wins its cost back in fit and evaluate.
 MOST_BATCH_BYTES = 1 << 21
+# Another thread gathers about this much at a time, so that small batches share one hand-over.
+CHUNK_BYTES = 1 << 22
 
 
 def install(trainer: Any) -> None:
@@ -64,15 +67,36 @@ class ArrayBatches:
         sliceables = array_slicing.convert_to_sliceable(adapter._inputs, target_backend="numpy")
         self._arrays = [sliceable.array for sliceable in tree.flatten(sliceables)]
         self._orders = _orders_of(adapter) if adapter._shuffle else None
+        batch_bytes = sum(array[0].nbytes for array in self._arrays) * self._batch_size
+        self._chunk_size = max(CHUNK_BYTES // batch_bytes, 1) * self._batch_size
 
     def __iter__(self) -> Iterator[Any]:
         order = (
             next(iter(self._orders)).numpy() if self._orders is not None else np.arange(self._count)
         )
-        for first in range(0, self._count, self._batch_size):
-            rows = order[first : first + self._batch_size]
-            tensors = [host_rows(array, rows) for array in self._arrays]
-            yield tree.pack_sequence_as(self._layout, tensors)
+        for chunk in self._chunks(order):
+            for first in range(0, len(chunk[0]), self._batch_size):
+                tensors = [host_tensor(array[first : first + self._batch_size]) for array in chunk]
+                yield tree.pack_sequence_as(self._layout, tensors)
+
+    def _chunks(self, order: np.ndarray) -> Iterator[list[np.ndarray]]:
+        """Runs of whole batches. Each is gathered while the one before it is in use."""
+
+        def gather(first: int) -> list[np.ndarray]:
+            rows = order[first : first + self._chunk_size]
+            return [copy_rows(array, rows) for array in self._arrays]
+
+        chunk = gather(0)
+        # Its thread ends when this is dropped. Joining it could deadlock in the garbage collector.
+        helper = ThreadPoolExecutor(1, "tfdml-batches")
+        for first in range(self._chunk_size, self._count, self._chunk_size):
+            try:
+                upcoming: Callable[[], list[np.ndarray]] = helper.submit(gather, first).result
+            except RuntimeError:  # Pools refuse work once the main thread has ended.
+                upcoming = functools.partial(gather, first)
+            yield chunk
+            chunk = upcoming()
+        yield chunk
 
 
 class ArrayIterator(OwnedIterator):  # type: ignore[misc]
