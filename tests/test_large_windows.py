@@ -38,3 +38,30 @@ def test_positions_are_of_first_maxima_and_never_on_padding(window, strides, on_
     with tf.device("/CPU:0"):
         _, expected = tf.nn.max_pool_with_argmax(np.maximum(images, 0), window, strides, "SAME")
     np.testing.assert_array_equal(positions, expected)
+
+
+def same_pooling(pool, images, window, strides):
+    with tf.GradientTape() as tape:
+        tape.watch(images)
+        results = tf.nest.flatten(pool(images, window, strides, "SAME"))
+    return [each.numpy() for each in [*results, tape.gradient(results[0], images)]]
+
+
+@pytest.mark.parametrize("side", [9, 14, 2**31 - 1])
+@pytest.mark.parametrize("pool", [tf.nn.avg_pool2d, tf.nn.max_pool2d, tf.nn.max_pool_with_argmax])
+def test_a_window_may_dwarf_its_image(pool, side, on_gpu):
+    images = np.random.default_rng(0).permutation(180).reshape(2, 5, 6, 3).astype("float32")
+    with tf.device("/CPU:0"):
+        # From this side on, every window covers whole rows.
+        expected = same_pooling(pool, tf.constant(images), (3, min(side, 99)), (2, 2))
+    with on_gpu():
+        actual = same_pooling(pool, tf.constant(images), (3, side), (2, 2))
+    for got, wanted in zip(actual, expected):
+        np.testing.assert_allclose(got, wanted, rtol=1e-6)
+
+
+@pytest.mark.usefixtures("gpu")
+def test_many_windows_of_millions_of_taps_are_refused():
+    signal = tf.zeros((1, 1, 1 << 22, 1))
+    with pytest.raises(tf.errors.UnimplementedError, match="limited to 1048576 taps"):
+        tf.nn.max_pool2d(signal, (1, 1 << 21), 1, "VALID")

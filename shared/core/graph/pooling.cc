@@ -1,5 +1,8 @@
 #include "graph/pooling.h"
 
+#include <algorithm>
+
+#include "base/error.h"
 #include "graph/elementwise.h"
 #include "graph/graph.h"
 #include "graph/movement.h"
@@ -13,6 +16,28 @@ namespace {
 
 // In a stencil, one thread visits all of a window's taps in turn.
 constexpr int64_t kMaxStencilTaps = 64;
+
+// Drops the taps that are on padding wherever the window is, as most are if it dwarfs the image.
+Window trimmed(Window window) {
+  for (WindowAxis* axis : {&window.rows, &window.columns}) {
+    const int64_t travel = std::max<int64_t>(axis->output - 1, 0) * axis->stride;
+    const int64_t first = std::clamp<int64_t>(axis->pad_before - travel, 0, axis->taps - 1);
+    const int64_t end = std::clamp(axis->pad_before + axis->input, first + 1, axis->taps);
+    axis->pad_before -= first;
+    axis->taps = end - first;
+  }
+  return window;
+}
+
+Value visit_taps(StencilOp op, const Value& input, const Window& window) {
+  // No cut can shorten one thread's work.
+  constexpr int64_t kMaxSerialTaps = 1 << 20;
+  if (window.taps() > kMaxSerialTaps) {
+    fail(ErrorCode::unimplemented, "so many pooling windows are limited to ", kMaxSerialTaps,
+         " taps a side, but these have ", window.taps());
+  }
+  return stencil(op, window, {input});
+}
 
 // Such a window is pooled within each row, and then across the rows.
 bool takes_two_passes(const Window& window) {
@@ -52,7 +77,7 @@ Value window_start(const Value& outputs, int64_t axis, const WindowAxis& window)
 // The number of the first tap that holds each maximum, counted row by row.
 Value max_taps(const Value& input, const Window& window) {
   if (!takes_a_reduction(input, window)) {
-    return stencil(StencilOp::argmax, window, {input});
+    return visit_taps(StencilOp::argmax, input, window);
   }
   const bool is_tall = window.rows.taps > 1;
   const Value taps = taps_under(input, window, lowest_scalar(input.dtype()));
@@ -66,17 +91,19 @@ Value max_taps(const Value& input, const Window& window) {
 
 }  // namespace
 
-Value max_pool(const Value& input, const Window& window) {
+Value max_pool(const Value& input, const Window& whole) {
+  const Window window = trimmed(whole);
   if (takes_two_passes(window)) {
     return max_pool(max_pool(input, within_rows(window)), across_rows(window));
   }
   if (!is_float(input.dtype()) || takes_a_reduction(input, window)) {
     return reduce_taps(input, window, Reducer::max);
   }
-  return stencil(StencilOp::max, window, {input});
+  return visit_taps(StencilOp::max, input, window);
 }
 
-Value max_pool_positions(const Value& input, const Window& window) {
+Value max_pool_positions(const Value& input, const Window& whole) {
+  const Window window = trimmed(whole);
   if (takes_two_passes(window)) {
     const Value row_maxima = max_pool(input, within_rows(window));
     return gather(flatten(max_pool_positions(input, within_rows(window))),
@@ -95,7 +122,8 @@ Value max_pool_positions(const Value& input, const Window& window) {
   return ((along(0) * length(1) + row) * length(2) + column) * length(3) + along(3);
 }
 
-Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& window) {
+Value max_pool_gradient(const Value& input, const Value& output_gradient, const Window& whole) {
+  const Window window = trimmed(whole);
   if (takes_two_passes(window)) {
     const Value row_maxima = max_pool(input, within_rows(window));
     const Value of_rows = max_pool_gradient(row_maxima, output_gradient, across_rows(window));
@@ -104,17 +132,19 @@ Value max_pool_gradient(const Value& input, const Value& output_gradient, const 
   return stencil(StencilOp::max_gradient, window, {output_gradient, max_taps(input, window)});
 }
 
-Value sum_pool(const Value& input, const Window& window) {
+Value sum_pool(const Value& input, const Window& whole) {
+  const Window window = trimmed(whole);
   if (takes_two_passes(window)) {
     return sum_pool(sum_pool(input, within_rows(window)), across_rows(window));
   }
   if (takes_a_reduction(input, window)) {
     return reduce_taps(input, window, Reducer::sum);
   }
-  return stencil(StencilOp::sum, window, {input});
+  return visit_taps(StencilOp::sum, input, window);
 }
 
-Value sum_pool_gradient(const Value& output_gradient, const Window& window) {
+Value sum_pool_gradient(const Value& output_gradient, const Window& whole) {
+  const Window window = trimmed(whole);
   if (takes_two_passes(window)) {
     const Value of_rows = sum_pool_gradient(output_gradient, across_rows(window));
     return sum_pool_gradient(of_rows, within_rows(window));
