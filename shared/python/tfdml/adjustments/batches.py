@@ -67,7 +67,7 @@ class ArrayBatches:
         sliceables = array_slicing.convert_to_sliceable(adapter._inputs, target_backend="numpy")
         self._arrays = [sliceable.array for sliceable in tree.flatten(sliceables)]
         self._orders = _orders_of(adapter) if adapter._shuffle else None
-        batch_bytes = sum(array[0].nbytes for array in self._arrays) * self._batch_size
+        batch_bytes = _batch_bytes(self._arrays, self._batch_size)
         self._chunk_size = max(CHUNK_BYTES // batch_bytes, 1) * self._batch_size
 
     def __iter__(self) -> Iterator[Any]:
@@ -149,5 +149,8 @@ def _is_whole(adapter: Any) -> bool:
 
 
 def _has_small_batches(adapter: ArrayDataAdapter) -> bool:
-    sample_bytes = sum(array[0].nbytes for array in tree.flatten(adapter._inputs))
-    return bool(sample_bytes * adapter._batch_size <= MOST_BATCH_BYTES)
+    return _batch_bytes(tree.flatten(adapter._inputs), adapter._batch_size) <= MOST_BATCH_BYTES
+
+
+def _batch_bytes(arrays: list[np.ndarray], batch_size: int) -> int:
+    return int(sum(array[0].nbytes for array in arrays) * batch_size)
